@@ -7,20 +7,20 @@ import { gunzipSync } from 'node:zlib';
 import { decodeJwt, decodeProtectedHeader } from 'jose';
 import type { Service } from './installation.ts';
 
-interface Version {
-  revision: number;
-  issuedAt: number;
-  certifiedAt: number;
+/** What an agent tells the server that it has. */
+interface Held {
+  snapshot: { revision: number; issuedAt: number; certifiedAt: number };
+  parts: string[];
 }
 
 /**
- * Agents that hold requests open, download each snapshot and acknowledge it, as real ones do. They
+ * Agents that hold requests open, download each change and acknowledge it, as real ones do. They
  * neither verify nor index it, which real ones do on machines of their own.
  */
 export class SimulatedAgents {
   readonly #service: Service;
   readonly #connections = new Agent({ keepAlive: true, maxFreeSockets: Number.POSITIVE_INFINITY });
-  readonly #successors = new Map<number | undefined, Promise<Version>>();
+  readonly #successors = new Map<number | undefined, Promise<Held>>();
   #stopped = false;
 
   constructor(service: Service) {
@@ -42,11 +42,11 @@ export class SimulatedAgents {
     this.#connections.destroy();
   }
 
-  async #follow(instance: string, first: Version | undefined): Promise<void> {
+  async #follow(instance: string, first: Held | undefined): Promise<void> {
     for (let held = first; !this.#stopped; ) held = await this.#sync(instance, held);
   }
 
-  async #sync(instance: string, snapshot?: Version): Promise<Version | undefined> {
+  async #sync(instance: string, held?: Held): Promise<Held | undefined> {
     const call = request(`${this.#service.serverUrl}/api/v1/agent/sync`, {
       method: 'POST',
       agent: this.#connections,
@@ -58,7 +58,7 @@ export class SimulatedAgents {
     });
     call.end(
       JSON.stringify({
-        ...{ instance, session: instance, version: 'simulated', cluster: 'standalone', snapshot },
+        ...{ instance, session: instance, version: 'simulated', cluster: 'standalone', ...held },
         ...{ cutOff: true, verifiesTokens: false, superUserRoles: [], proxyRoles: [] },
         ...{ spoolBytes: 0, lostEvents: 0, waitMs: 20_000 },
       }),
@@ -66,27 +66,28 @@ export class SimulatedAgents {
     const [response] = (await once(call, 'response')) as [IncomingMessage];
     if (response.statusCode === 204) {
       response.resume();
-      return snapshot;
+      return held;
     }
     assert.equal(response.statusCode, 200);
-    return this.#download(response, snapshot);
+    return this.#download(response, held);
   }
 
   /** Changes come one at a time, so one agent unpacks each snapshot, and the rest drop its bytes. */
-  async #download(response: IncomingMessage, held?: Version): Promise<Version> {
-    const known = this.#successors.get(held?.issuedAt);
+  async #download(response: IncomingMessage, held?: Held): Promise<Held> {
+    const known = this.#successors.get(held?.snapshot.issuedAt);
     if (known) {
       await finished(response.resume());
       return known;
     }
-    const version = buffer(response).then((body) => readVersion(String(gunzipSync(body))));
-    this.#successors.set(held?.issuedAt, version);
-    return version;
+    const next = buffer(response).then((body) => readHead(String(gunzipSync(body))));
+    this.#successors.set(held?.snapshot.issuedAt, next);
+    return next;
   }
 }
 
-function readVersion(jws: string): Version {
-  const { revision, issuedAt } = decodeJwt<Version>(jws);
-  const { certifiedAt } = decodeJwt<Version>(String(decodeProtectedHeader(jws).certificate));
-  return { revision, issuedAt, certifiedAt };
+function readHead(text: string): Held {
+  const [head = ''] = text.split('\n', 1);
+  const { revision, issuedAt, parts } = decodeJwt<Held['snapshot'] & Held>(head);
+  const { certifiedAt } = decodeJwt<Held['snapshot']>(`${decodeProtectedHeader(head).certificate}`);
+  return { snapshot: { revision, issuedAt, certifiedAt }, parts };
 }

@@ -72,7 +72,7 @@ async function writeCases(run: Run, cases: Map<string, { layout: Layout; policie
   for (const [name, { layout, policies }] of cases) {
     const workload = createWorkload(policies, layout, run.quick ? 2000 : undefined);
     const service = await createService(server, name, policySetOf(workload));
-    const snapshot = join(run.dir, `${name}.jws`);
+    const snapshot = join(run.dir, `${name}.snapshot`);
     await writeFile(snapshot, await service.api.snapshot());
     const settings = {
       ...service.settings,

@@ -30,7 +30,7 @@ export function serviceClient(http: Transport) {
       http.json<T.Rollout>('POST', '/rollout', { body: { timeoutMs } }),
 
     check: (body: T.CheckInput) => http.json<T.Verdict>('POST', '/check', { body }),
-    /** The signed snapshot, as a compact JWS. */
+    /** The signed snapshot, as `beamgate.snapshot.file` takes it. */
     snapshot: async () => (await http.send('GET', '/snapshot')).text(),
 
     policies: {

@@ -22,20 +22,21 @@ export function compile(state: ServiceState): Rules {
   return compileWith(state, (policy, parties) => Object.assign(termsOf(policy), parties));
 }
 
-/** The same, with each policy in the form that `finish` gives it. */
+/** The same, with each policy in the form that `finish` gives it from the subjects so far. */
 export function compileWith<T>(
   state: ServiceState,
-  finish: (policy: Policy, parties: Parties) => T,
+  finish: (policy: Policy, parties: Parties, subjects: readonly CompiledSubject[]) => T,
 ): Omit<Rules, 'policies'> & { policies: T[] } {
   const subjects = new SubjectTable(state);
   const policies = state.policies
     .toSorted((a, b) => (a.name < b.name ? -1 : 1))
-    .map((policy) =>
-      finish(policy, {
+    .map((policy) => {
+      const parties = {
         subjects: subjects.indexesOf(policy.subjects),
         exceptSubjects: policy.except?.subjects && subjects.indexesOf(policy.except.subjects),
-      }),
-    );
+      };
+      return finish(policy, parties, subjects.entries);
+    });
   return {
     mode: state.mode ?? 'enforce',
     tenantModes: state.tenantModes ?? {},
@@ -103,6 +104,7 @@ function ascending(indexes: readonly number[]): number[] {
 
 /** Numbers the subjects that policies name. */
 class SubjectTable {
+  /** The agent knows the first by this name. */
   readonly entries: CompiledSubject[] = [{ name: 'unknown token groups' }];
   readonly #indexes = new Map<string, number[]>();
   readonly #set: PolicySet;

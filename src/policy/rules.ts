@@ -3,8 +3,8 @@ import type { Mode } from './model.ts';
 import type { Operation, Reach } from './operations.ts';
 
 /**
- * A service compiled for deciding: the `rules` of a snapshot, as plain JSON. The agent reads the
- * same shape, so a change here is a change of the snapshot's format.
+ * A service compiled for deciding, as plain JSON. A snapshot holds the same in parts, with subjects
+ * named rather than numbered, so a change here is a change of the snapshot's format.
  *
  * Times are milliseconds since the epoch. A resource is a list of patterns, one for each level.
  */

@@ -1,13 +1,9 @@
-// Prints cases for the agent's ConformanceTest, a service to a line: compiled rules, and requests in
+// Prints cases for the agent's ConformanceTest, a service to a line: a snapshot's parts, and requests in
 // the agent's terms with their answers. `written` are the conformance cases, `generated` the
 // differential ones, answered by the reference.
-import {
-  ACCESS_TYPES,
-  compile,
-  LEVELS,
-  maskOf,
-  parseResourceName,
-} from '../../src/policy/index.ts';
+import { ACCESS_TYPES, LEVELS, maskOf, parseResourceName } from '../../src/policy/index.ts';
+import { partsOf } from '../../src/server/snapshots/parts.ts';
+import { joinParts } from '../server/snapshots.ts';
 import { generatedServices } from './arbitraries.ts';
 import { decide } from './reference.ts';
 import { conformanceSuites } from './suites.ts';
@@ -43,10 +39,10 @@ function request(question) {
 }
 
 function printService(state, broker, checks) {
-  const rules = compile(state);
-  Object.assign(rules.operations, ACCESS_OPERATIONS);
+  const body = joinParts(partsOf(state));
+  Object.assign(body.rules.operations, ACCESS_OPERATIONS);
   console.log(
-    JSON.stringify({ rules, broker: { superUserRoles: [], proxyRoles: [], ...broker }, checks }),
+    JSON.stringify({ ...body, broker: { superUserRoles: [], proxyRoles: [], ...broker }, checks }),
   );
 }
 

@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { onBothDatabases } from '../store/databases.ts';
-import { allow, enrol, protocolClient, serve, verifySnapshot } from './fixture.ts';
+import { allow, enrol, protocolClient, serve } from './fixture.ts';
+import { verifySnapshot } from './snapshots.ts';
 
 const HELD = { waitMs: 60_000 };
 
@@ -45,12 +46,27 @@ onBothDatabases((newHome) => {
       const { revision } = await change();
       expect(await pushed).toMatchObject({ revision });
     }
-    const { rules } = await verifySnapshot(await service.snapshot(), agent.token);
+    const { rules, subjects } = await verifySnapshot(await service.snapshot(), agent.token);
     expect(rules).toMatchObject({
       revocations: [{ user: 'mallory' }],
       tenantModes: { hr: 'shadow' },
     });
-    expect(JSON.stringify(rules.subjects)).toContain('carol');
+    expect(JSON.stringify(subjects)).toContain('carol');
+  });
+
+  test('an agent is sent only the parts that it lacks', async () => {
+    const { service, agent } = await guarded();
+    const policies = Array.from({ length: 500 }, (_, index) => allow(`policy-${index}`));
+    await service.apply({ set: { policies } });
+    await agent.sync();
+    expect(agent.received).toBeGreaterThan(60);
+
+    await service.policies.delete('policy-7');
+    const pieced = await agent.sync();
+
+    expect(agent.received).toBe(1);
+    expect(pieced.policies).toHaveLength(499);
+    expect(pieced).toEqual(await verifySnapshot(await service.snapshot(), agent.token));
   });
 
   test('a rollout waits for live agents, and names those that lack the change', async () => {

@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { tokenId } from '../../src/oidc/index.ts';
 import { sqliteHome, temporaryDirectory } from '../store/databases.ts';
-import { allow, beamgate, enrol, event, serve, startCommand, verifySnapshot } from './fixture.ts';
+import { allow, beamgate, enrol, event, serve, startCommand } from './fixture.ts';
+import { verifySnapshot } from './snapshots.ts';
 
 const home = await sqliteHome();
 const server = await serve(home);
@@ -145,8 +146,8 @@ test('groups, tokens, snapshots and backups are managed from the command line', 
   expect((await service.groups.get('staff')).value).toEqual(['alice']);
 
   const token = (await run('agent token create brokers')).stdout.trim();
-  await run('snapshot export --out snapshot.jws');
-  const exported = readFileSync(join(cwd, 'snapshot.jws'), 'utf8').trim();
+  await run('snapshot export --out pulsar.snapshot');
+  const exported = readFileSync(join(cwd, 'pulsar.snapshot'), 'utf8').trim();
   expect(await verifySnapshot(exported, token)).toMatchObject({ revision: 2 });
 
   await run('backup --out backup');

@@ -4,12 +4,12 @@ import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
-import { calculateJwkThumbprint, compactVerify, decodeProtectedHeader } from 'jose';
 import { expect } from 'vitest';
 import { createClient } from '../../src/client/index.ts';
 import { cliScript } from '../../src/sandbox/artifacts.ts';
 import { type ServerOptions, startServer } from '../../src/server/index.ts';
 import { atEnd } from '../store/databases.ts';
+import { verifySnapshot } from './snapshots.ts';
 
 export function allow(name: string, resource = 'sales/orders', more = {}) {
   return { name, allow: ['produce'], subjects: ['user:alice'], resources: [resource], ...more };
@@ -127,6 +127,10 @@ export function protocolClient(url: string, token: string, report = {}) {
     token,
     session: randomUUID(),
     held: undefined,
+    /** The parts of that snapshot, by digest. */
+    parts: new Map<string, string>(),
+    /** How many parts the last answer had. */
+    received: 0,
     /** Answers with the snapshot's payload, or else the status. */
     async sync(more = {}, signal?: AbortSignal) {
       const status = {
@@ -135,6 +139,7 @@ export function protocolClient(url: string, token: string, report = {}) {
         cluster: 'standalone',
         waitMs: 0,
         snapshot: peer.held,
+        parts: [...peer.parts.keys()],
         cutOff: true,
         verifiesTokens: true,
         superUserRoles: ['broker'],
@@ -144,7 +149,10 @@ export function protocolClient(url: string, token: string, report = {}) {
       };
       const response = await post('sync', { ...status, ...report, ...more }, signal);
       if (response.status !== 200) return response.status;
-      const snapshot = await verifySnapshot(await response.text(), token);
+      const text = await response.text();
+      const snapshot = await verifySnapshot(text, token, peer.parts);
+      peer.parts = snapshot.parts;
+      peer.received = text.trim().split('\n').length - 1;
       const { revision, issuedAt, certifiedAt } = snapshot;
       expect(issuedAt).toBeGreaterThanOrEqual(peer.held?.issuedAt ?? 0);
       expect(certifiedAt).toBeGreaterThanOrEqual(peer.held?.certifiedAt ?? 0);
@@ -161,16 +169,4 @@ export function protocolClient(url: string, token: string, report = {}) {
 
 export async function enrol(url: string, service, report = {}) {
   return protocolClient(url, (await service.agentTokens.create('brokers')).token, report);
-}
-
-export async function verifySnapshot(jws: string, token: string) {
-  const [, fingerprint, serviceId] = token.split('.');
-  const read = async (text, key) =>
-    JSON.parse(Buffer.from((await compactVerify(text, key)).payload).toString());
-  const { root, certificate, typ } = decodeProtectedHeader(jws);
-  expect([typ, await calculateJwkThumbprint(root)]).toEqual(['beamgate-snapshot', fingerprint]);
-  const { key, certifiedAt } = await read(certificate, root);
-  const payload = await read(jws, key);
-  expect(payload).toMatchObject({ format: 1, serviceId });
-  return { ...payload, certifiedAt, key };
 }

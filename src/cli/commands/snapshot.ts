@@ -15,12 +15,12 @@ const write = serviceOptions(
   commandGroup(
     'export',
     "Write the signed snapshot, for a broker's `beamgate.snapshot.file`",
-    'beamgate snapshot export --out snapshot.jws',
+    'beamgate snapshot export --out pulsar.snapshot',
   ),
 )
   .option('-o, --out <file>', 'write here, not to standard output')
   .action(async (options: ConnectionOptions & { out?: string }) => {
-    const text = `${await connectToService(options).snapshot()}\n`;
+    const text = await connectToService(options).snapshot();
     if (options.out) await replaceFile(options.out, text);
     else process.stdout.write(text);
   });
@@ -40,7 +40,7 @@ const rotate = serverCommand(
 export default commandGroup(
   'snapshot',
   'Export the signed snapshot, or rotate its key',
-  'beamgate snapshot export --out snapshot.jws',
+  'beamgate snapshot export --out pulsar.snapshot',
 )
   .helpGroup('Administration:')
   .addCommand(write)

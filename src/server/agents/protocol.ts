@@ -6,7 +6,7 @@ import { AGENTS } from '../access/audience.ts';
 import { admitAgent } from '../access/doorkeeper.ts';
 import type { Api, Context } from '../context.ts';
 import { hold } from '../hold.ts';
-import type { Snapshot } from '../snapshots/publisher.ts';
+import { SNAPSHOT_TYPE, type Snapshot } from '../snapshots/snapshot.ts';
 import { syncSchema } from './schemas.ts';
 
 /** How long after an answer an agent has to call again before it counts as silent. */
@@ -49,7 +49,7 @@ export function protocolRoutes(api: Api, context: Context): void {
     config: AGENTS,
     schema: { summary: 'Report status, and wait for a newer snapshot', body: syncSchema },
     handler: async (request, reply) => {
-      const { waitMs, ...report } = request.body;
+      const { waitMs, parts, ...report } = request.body;
       const { pass } = request;
       const seenAt = Date.now();
       const expectWithin = (milliseconds: number) =>
@@ -61,10 +61,11 @@ export function protocolRoutes(api: Api, context: Context): void {
       if (reply.raw.destroyed && !stopping.aborted) await expectWithin(HANG_UP_GRACE_MS);
       if (!snapshot) return reply.code(204).send();
 
-      reply.type('application/jose');
-      if (!/\bgzip\b/.test(request.headers['accept-encoding'] ?? '')) return snapshot.jws;
+      const news = snapshot.without(parts);
+      reply.type(SNAPSHOT_TYPE);
+      if (!/\bgzip\b/.test(request.headers['accept-encoding'] ?? '')) return news.bytes();
       reply.header('content-encoding', 'gzip');
-      return snapshot.gzipped();
+      return news.gzipped();
     },
   });
 

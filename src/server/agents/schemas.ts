@@ -25,6 +25,7 @@ export const syncSchema = z.object({
   superUserRoles: roles,
   proxyRoles: roles,
   waitMs: z.int().min(0).max(60_000),
+  parts: z.array(z.string()).max(1024).default([]).describe('The digests of those it holds'),
 });
 
 export const AGENT_STATUSES = ['current', 'behind', 'silent'] as const;

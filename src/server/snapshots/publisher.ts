@@ -1,21 +1,13 @@
-import { promisify } from 'node:util';
-import { gzip } from 'node:zlib';
 import type { AgentReport } from '../../store/agents.ts';
 import { DAY, MINUTE } from '../../store/audit/schema.ts';
 import type { ServiceRow } from '../../store/services.ts';
 import type { Store } from '../../store/store.ts';
-import { payloadOf } from './payload.ts';
 import { loadSigner } from './signer.ts';
+import { Snapshot } from './snapshot.ts';
 
 interface Stamps {
   issuedAt: number;
   certifiedAt: number;
-}
-
-export interface Snapshot extends Stamps {
-  /** The compact JWS. */
-  jws: Buffer;
-  gzipped(): Promise<Buffer>;
 }
 
 /**
@@ -79,20 +71,8 @@ export class Publisher {
   }
 
   async #build(service: ServiceRow): Promise<Snapshot> {
-    const { id: serviceId, name, type, revision, issuedAt } = service;
-    const { sign, certifiedAt } = await loadSigner(this.#store.keys);
+    const signer = await loadSigner(this.#store.keys);
     const { state } = await this.#store.revisions.contents(service);
-    const envelope = { format: 1, service: name, serviceId, type, revision, issuedAt };
-    const jws = await sign(payloadOf(envelope, state));
-    let gzipped: Promise<Buffer> | undefined;
-    return {
-      issuedAt,
-      certifiedAt,
-      jws,
-      gzipped() {
-        gzipped ??= promisify(gzip)(jws, { level: 1, chunkSize: 1 << 20 });
-        return gzipped;
-      },
-    };
+    return Snapshot.of(service, state, signer);
   }
 }

@@ -2,14 +2,15 @@ import { ADMINISTRATORS, OVERSEERS } from '../access/audience.ts';
 import type { Api, Context } from '../context.ts';
 import { inService } from '../schemas.ts';
 import { keyStatusSchema } from './schemas.ts';
+import { SNAPSHOT_TYPE } from './snapshot.ts';
 
 export function snapshotRoutes(api: Api, { store, publisher }: Context): void {
   api.get('/services/:service/snapshot', {
     config: OVERSEERS,
-    schema: { summary: 'Get the signed snapshot, as a compact JWS', params: inService },
+    schema: { summary: 'Get the signed snapshot', params: inService },
     handler: async ({ service }, reply) => {
-      const { jws } = await publisher.snapshot(service);
-      return reply.type('application/jose').send(jws);
+      const snapshot = await publisher.snapshot(service);
+      return reply.type(SNAPSHOT_TYPE).send(snapshot.bytes());
     },
   });
 

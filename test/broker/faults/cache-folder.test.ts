@@ -7,7 +7,7 @@ import { useHarness } from '../harness.ts';
 
 const h = useHarness({ start: false, settings: { 'beamgate.startup.wait.ms': 100 } });
 
-const cacheFile = () => join(h.agentCacheDir, 'snapshot.jws');
+const cacheFile = () => join(h.agentCacheDir, 'snapshot');
 const cached = () => readFile(cacheFile(), 'utf8').catch(() => undefined);
 
 /** Changes the policies to let in only this user, and sees that enforced and recorded. */

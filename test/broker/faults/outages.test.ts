@@ -21,7 +21,7 @@ test('a mistyped setting stops the start-up, and is named', async () => {
 });
 
 test('with the server down, a new broker waits for it unless it has a snapshot file', async () => {
-  const file = join(h.dir, 'exported.jws');
+  const file = join(h.dir, 'exported.snapshot');
   expect(await h.cli('snapshot', 'export', '--out', file)).toMatchObject({ code: 0 });
   await h.server.kill();
   await h.broker.launch();

@@ -39,29 +39,36 @@ async function expectRefusal(snapshot: string, cause: string) {
 
 describe('the agent keeps its last good snapshot when it is sent', () => {
   let earlier: string;
-  /** What `earlier` says, dated after the snapshot in force. */
-  const postdated = () => JSON.stringify({ ...decodeJwt(earlier), issuedAt: Date.now() + 1000 });
+  let head: string;
+  /** What its head says, dated after the snapshot in force. */
+  const postdated = () => JSON.stringify({ ...decodeJwt(head), issuedAt: Date.now() + 1000 });
 
   beforeAll(async () => {
     await h.apply(OPEN);
     expect(await access()).toEqual([true, true]);
     earlier = await h.service.snapshot();
+    head = earlier.slice(0, earlier.indexOf('\n'));
     await h.apply(CLOSED);
   });
 
   test('a replayed one', () => expectRefusal(earlier, 'older'));
 
   test('an altered one', () => {
-    const [header, , signature] = earlier.split('.');
+    const [header, , signature] = head.split('.');
     const altered = [header, base64url.encode(postdated()), signature].join('.');
-    return expectRefusal(altered, 'signature does not verify');
+    return expectRefusal(earlier.replace(head, altered), 'signature does not verify');
   });
 
   test('one signed by another key', async () => {
     const forged = await new CompactSign(Buffer.from(postdated()))
-      .setProtectedHeader({ ...decodeProtectedHeader(earlier), alg: 'EdDSA' })
+      .setProtectedHeader({ ...decodeProtectedHeader(head), alg: 'EdDSA' })
       .sign((await generateKeyPair('EdDSA')).privateKey);
-    await expectRefusal(forged, 'signature does not verify');
+    await expectRefusal(earlier.replace(head, forged), 'signature does not verify');
+  });
+
+  test('a current head over earlier parts', async () => {
+    const [current] = (await h.service.snapshot()).split('\n');
+    await expectRefusal(earlier.replace(head, current), 'a part is not as it was signed');
   });
 
   test('a truncated one', () => expectRefusal(earlier.slice(0, earlier.length / 2), 'damaged'));
@@ -125,7 +132,7 @@ test("given another service's token, it drops what it had", async () => {
 
   await expectCutOff(alice);
   expect(await access()).toEqual([false, false]);
-  await expect(readFile(join(h.agentCacheDir, 'snapshot.jws'))).rejects.toThrow('ENOENT');
+  await expect(readFile(join(h.agentCacheDir, 'snapshot'))).rejects.toThrow('ENOENT');
   await writeFile(h.agentTokenFile, own);
   between.substitute();
   await expect.poll(access).toEqual([true, true]);

@@ -7,25 +7,36 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Knows which subjects a user and its token groups amount to. */
-final class Directory {
+/** Knows which of a {@link Rulebook}'s subjects a user and its token groups amount to. */
+public final class Directory {
   /** One level deep. A pattern's entries are the subjects that list it. */
   private final PatternTree users;
 
   private final Map<String, List<Integer>> tokenGroups = new HashMap<>();
 
-  Directory(List<Rules.Subject> subjects) {
+  /** Throws a {@link RuntimeException} if a subject of the rulebook is not among these. */
+  public Directory(List<Rules.Subject> subjects, Rulebook rulebook) {
     var root = new Branch();
-    for (int index = 0; index < subjects.size(); index++) {
-      Rules.Subject subject = subjects.get(index);
-      for (String user : requireNonNullElse(subject.users(), List.<String>of())) {
-        root.child(new Pattern(user)).add(index);
-      }
-      for (String group : requireNonNullElse(subject.tokenGroups(), List.<String>of())) {
-        tokenGroups.computeIfAbsent(group, name -> new ArrayList<>(1)).add(index);
+    var undefined = new HashMap<>(rulebook.subjects.byName());
+    for (Rules.Subject subject : subjects) {
+      Integer number = undefined.remove(subject.name());
+      if (number != null) {
+        enter(subject, number, root);
       }
     }
+    if (!undefined.isEmpty()) {
+      throw new IllegalArgumentException("undefined subjects: " + undefined.keySet());
+    }
     users = new PatternTree(root);
+  }
+
+  private void enter(Rules.Subject subject, int number, Branch root) {
+    for (String user : requireNonNullElse(subject.users(), List.<String>of())) {
+      root.child(new Pattern(user)).add(number);
+    }
+    for (String group : requireNonNullElse(subject.tokenGroups(), List.<String>of())) {
+      tokenGroups.computeIfAbsent(group, name -> new ArrayList<>(1)).add(number);
+    }
   }
 
   Client identify(Request request, Broker broker, long now) {
@@ -47,7 +58,7 @@ final class Directory {
     if (groupsKnown) {
       return new Client(request, now, surely, matched);
     }
-    found.add(Rules.UNKNOWN_GROUPS);
+    found.add(SubjectNumbers.UNKNOWN_GROUPS);
     return new Client(request, now, surely, found.toArray());
   }
 

@@ -5,13 +5,9 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.beamgate.pulsar.engine.Rules.Demand;
 import io.beamgate.pulsar.engine.Rules.Mode;
-import io.beamgate.pulsar.engine.Rules.Policy;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Decides requests under one snapshot. Once built it never changes, so any thread may ask. */
@@ -27,32 +23,19 @@ public final class Engine {
   private final Directory directory;
   private final Judge clusters;
   private final Judge resources;
+  private final Rulebook rulebook;
 
-  /** When policies start or end, ascending. */
-  private final long[] changes;
-
-  /** Indexes the rules, and throws a {@link RuntimeException} if they are incomplete. */
-  public Engine(Rules rules) {
-    List<Policy> enabled = rules.policies().stream().filter(it -> !it.disabled()).toList();
-    mode = requireNonNull(rules.mode(), "mode");
-    tenantModes = new HashMap<>(rules.tenantModes());
-    revocations = new Revocations(rules.revocations());
-    operations = new HashMap<>(rules.operations());
-    clusterAdmin = requireNonNull(operations.get(SUPERUSER), SUPERUSER);
-    directory = new Directory(rules.subjects());
-    clusters = new Judge(enabled.stream().filter(it -> it.clusters() != null).toList(), List.of());
-    resources =
-        new Judge(
-            enabled.stream().filter(it -> it.clusters() == null).toList(), rules.systemTopics());
-    changes =
-        enabled.stream()
-            .filter(policy -> policy.from() != null || policy.until() != null)
-            .flatMap(policy -> Stream.of(policy.from(), policy.until()))
-            .filter(Objects::nonNull)
-            .mapToLong(Long::longValue)
-            .distinct()
-            .sorted()
-            .toArray();
+  /** Throws a {@link RuntimeException} if the rules are incomplete. */
+  public Engine(Rules rules, Rulebook rulebook, Directory directory) {
+    this.mode = requireNonNull(rules.mode(), "mode");
+    this.tenantModes = new HashMap<>(rules.tenantModes());
+    this.revocations = new Revocations(rules.revocations());
+    this.operations = new HashMap<>(rules.operations());
+    this.clusterAdmin = requireNonNull(operations.get(SUPERUSER), SUPERUSER);
+    this.directory = directory;
+    this.clusters = new Judge(rulebook.clusters, List.of());
+    this.resources = new Judge(rulebook.resources, rules.systemTopics());
+    this.rulebook = rulebook;
   }
 
   /** Decides as a broker must before its first snapshot: only its own roles pass. */
@@ -103,19 +86,12 @@ public final class Engine {
 
   /** The first time after {@code now} at which a policy starts or ends, or the end of time. */
   public long nextChange(long now) {
-    int found = Arrays.binarySearch(changes, now);
-    int next = found >= 0 ? found + 1 : -found - 1;
-    return next < changes.length ? changes[next] : Long.MAX_VALUE;
+    return rulebook.nextChange(now);
   }
 
   /** Whether Pulsar's own grants decide in this tenant or, given null, outside all tenants. */
   public boolean shadows(@Nullable String tenant) {
     return mode != Mode.OFF && tenantModes.getOrDefault(tenant, mode) == Mode.SHADOW;
-  }
-
-  /** Whether the operation table has this name. */
-  public boolean knows(String operation) {
-    return operations.containsKey(operation);
   }
 
   /** What the broker's own settings settle, snapshot or not. */

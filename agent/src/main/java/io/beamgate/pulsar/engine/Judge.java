@@ -2,12 +2,8 @@ package io.beamgate.pulsar.engine;
 
 import io.beamgate.pulsar.engine.Rules.Demand;
 import io.beamgate.pulsar.engine.Rules.Opening;
-import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -19,13 +15,9 @@ final class Judge {
   private final RuleIndex index;
   private final List<ResourcePattern> systemTopics;
 
-  Judge(List<Rules.Policy> policies, List<List<String>> systemTopics) {
-    Map<String, Pattern> shared = new HashMap<>();
-    Function<String, Pattern> parse = source -> shared.computeIfAbsent(source, Pattern::new);
-    List<Rule> rules = new ArrayList<>();
-    policies.forEach(policy -> rules.add(new Rule(policy, rules.size(), parse)));
-    this.index = new RuleIndex(rules);
-    this.systemTopics = systemTopics.stream().map(it -> ResourcePattern.of(it, parse)).toList();
+  Judge(RuleIndex index, List<List<String>> systemTopics) {
+    this.index = index;
+    this.systemTopics = systemTopics.stream().map(ResourcePattern::of).toList();
   }
 
   @Nullable Rule decide(
@@ -100,7 +92,7 @@ final class Judge {
   private @Nullable Rule anythingInside(int needs, Resource scope, Client client) {
     List<Rule> rules = index.all(client);
     rules.removeIf(rule -> (rule.access & needs) == 0 || openings(rule, scope, client).isEmpty());
-    rules.sort(Comparator.comparingInt(rule -> rule.rank));
+    rules.sort(Comparator.comparing(rule -> rule.name));
 
     Rule denial = null;
     for (Rule rule : rules) {
@@ -145,7 +137,7 @@ final class Judge {
   private static @Nullable Rule first(List<Rule> rules, Predicate<Rule> qualifies) {
     Rule best = null;
     for (Rule rule : rules) {
-      if ((best == null || rule.rank < best.rank) && qualifies.test(rule)) {
+      if (qualifies.test(rule) && rule.precedes(best)) {
         best = rule;
       }
     }

@@ -1,5 +1,7 @@
 package io.beamgate.pulsar.engine;
 
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.LoadingCache;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -39,6 +41,9 @@ final class Pattern {
 
   private static final Token[] NO_TOKENS = {};
 
+  private static final LoadingCache<String, Pattern> SHARED =
+      Caffeine.newBuilder().weakValues().executor(Runnable::run).build(Pattern::new);
+
   final String source;
 
   /** The one name that matches, if the pattern has no wildcard and no {@code {user}}. */
@@ -46,6 +51,11 @@ final class Pattern {
 
   /** Empty for a literal, which most patterns are. */
   private final Token[] tokens;
+
+  /** One object for all the policies that have this pattern. */
+  static Pattern shared(String source) {
+    return SHARED.get(source);
+  }
 
   Pattern(String source) {
     List<Token> parsed = isPlain(source) ? List.of(new Token(Kind.TEXT, source)) : tokenize(source);

@@ -1,17 +1,16 @@
 package io.beamgate.pulsar.engine;
 
 import java.util.List;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A resource as a policy names it: a pattern for each level that it goes down to. */
 record ResourcePattern(Pattern tenant, @Nullable Pattern namespace, @Nullable Pattern topic) {
 
-  static ResourcePattern of(List<String> parts, Function<String, Pattern> parse) {
+  static ResourcePattern of(List<String> parts) {
     return new ResourcePattern(
-        parse.apply(parts.get(0)),
-        parts.size() > 1 ? parse.apply(parts.get(1)) : null,
-        parts.size() > 2 ? parse.apply(parts.get(2)) : null);
+        Pattern.shared(parts.get(0)),
+        parts.size() > 1 ? Pattern.shared(parts.get(1)) : null,
+        parts.size() > 2 ? Pattern.shared(parts.get(2)) : null);
   }
 
   /** Whether the two agree on the levels that both have: one lies within the other. */

@@ -1,8 +1,9 @@
 package io.beamgate.pulsar.engine;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import java.util.Arrays;
+import com.github.benmanes.caffeine.cache.Interner;
 import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -11,61 +12,60 @@ import org.jspecify.annotations.Nullable;
  * A policy, ready to be matched. What is unknown resolves toward refusal: it fails an allowance and
  * satisfies a denial, and inside {@code except} the other way round.
  */
-final class Rule {
+public final class Rule {
+  private static final Interner<String> SUBJECTS = Interner.newWeakInterner();
+
   final String name;
-
-  /** Its place in the order of names. */
-  final int rank;
-
   final boolean deny;
+  final boolean disabled;
+  final boolean onClusters;
   final int access;
-  final int[] subjects;
+  final List<String> subjects;
+  final List<String> exceptSubjects;
 
   /** Its resources or, as resources of one level, its clusters. */
   final List<ResourcePattern> resources;
 
   final List<ResourcePattern> exceptResources;
+  final long from;
+  final long until;
 
   private final List<Pattern> subscriptions;
-  private final long from;
-  private final long until;
-  private final int[] exceptSubjects;
   private final List<AddressRange> addresses;
   private final List<AddressRange> exceptAddresses;
 
-  private static final int[] NOBODY = {};
-
-  Rule(Rules.Policy policy, int rank, Function<String, Pattern> parse) {
-    this.name = policy.name();
-    this.rank = rank;
+  /** Throws a {@link RuntimeException} if the policy is incomplete. */
+  public Rule(Rules.Policy policy) {
+    this.name = requireNonNull(policy.name(), "name");
     this.deny = policy.deny();
+    this.disabled = policy.disabled();
+    this.onClusters = policy.clusters() != null;
     this.access = policy.access();
-    this.subjects = unboxed(policy.subjects());
+    this.subjects = map(requireNonNull(policy.subjects(), "subjects"), SUBJECTS::intern);
+    this.exceptSubjects = map(policy.exceptSubjects(), SUBJECTS::intern);
     this.resources =
         policy.clusters() != null
-            ? map(policy.clusters(), cluster -> ResourcePattern.of(List.of(cluster), parse))
-            : map(policy.resources(), parts -> ResourcePattern.of(parts, parse));
-    this.exceptResources = map(policy.exceptResources(), parts -> ResourcePattern.of(parts, parse));
-    this.subscriptions = map(policy.subscriptions(), parse);
+            ? map(policy.clusters(), cluster -> ResourcePattern.of(List.of(cluster)))
+            : map(policy.resources(), ResourcePattern::of);
+    this.exceptResources = map(policy.exceptResources(), ResourcePattern::of);
+    this.subscriptions = map(policy.subscriptions(), Pattern::shared);
     this.from = requireNonNullElse(policy.from(), Long.MIN_VALUE);
     this.until = requireNonNullElse(policy.until(), Long.MAX_VALUE);
-    this.exceptSubjects =
-        policy.exceptSubjects() == null ? NOBODY : unboxed(policy.exceptSubjects());
     this.addresses = map(policy.addresses(), AddressRange::new);
     this.exceptAddresses = map(policy.exceptAddresses(), AddressRange::new);
   }
 
-  boolean namesSubject(Client client) {
-    return intersect(subjects, deny ? client.possibly : client.surely);
-  }
-
-  /** Whether all else holds that does not depend on what the client asks for. */
+  /** Whether it holds at the client's time and address. */
   boolean admits(Client client) {
     return from <= client.at
         && client.at < until
-        && !intersect(exceptSubjects, deny ? client.surely : client.possibly)
         && (addresses.isEmpty() || isIn(addresses, client, deny))
         && (exceptAddresses.isEmpty() || !isIn(exceptAddresses, client, !deny));
+  }
+
+  /** Where several rules could be cited for a decision, the first by name is. */
+  boolean precedes(@Nullable Rule other) {
+    return other == null || name.compareTo(other.name) < 0;
   }
 
   boolean isLimitedToSubscriptions() {
@@ -105,21 +105,6 @@ final class Rule {
       }
     }
     return false;
-  }
-
-  private static boolean intersect(int[] sorted, int[] others) {
-    for (int other : others) {
-      if (Arrays.binarySearch(sorted, other) >= 0) {
-        return true;
-      }
-    }
-    return false;
-  }
-
-  private static int[] unboxed(List<Integer> indexes) {
-    int[] unboxed = new int[indexes.size()];
-    Arrays.setAll(unboxed, indexes::get);
-    return unboxed;
   }
 
   /** Most lists have one item, for which a stream would cost more than the work. */

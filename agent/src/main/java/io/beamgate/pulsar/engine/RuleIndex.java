@@ -1,12 +1,13 @@
 package io.beamgate.pulsar.engine;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the rules that apply to a client, in time that does not grow with the other rules. Its
- * entries are pairs of a subject and a rule's rank, and the root has those of every rule.
+ * entries are pairs of a subject's number and a rule's, and the root has those of every rule.
  */
 final class RuleIndex {
   /** Past this many subjects and resources both, a rule is not filed under each pair of them. */
@@ -15,22 +16,20 @@ final class RuleIndex {
   private static final int ANY_SUBJECT = -1;
   private static final int[] ANY_SUBJECT_ONLY = {ANY_SUBJECT};
 
-  private final Rule[] byRank;
+  private final Rule[] rules;
+  private final int[][] subjects;
+  private final int[][] exceptSubjects;
   private final PatternTree tree;
 
-  /** A rule's rank is its place in the list. */
-  RuleIndex(List<Rule> rules) {
-    byRank = rules.toArray(Rule[]::new);
+  RuleIndex(List<Rule> listed, SubjectNumbers numbers) {
+    rules = listed.toArray(Rule[]::new);
+    subjects = new int[rules.length][];
+    exceptSubjects = new int[rules.length][];
     var root = new Branch();
-    for (Rule rule : rules) {
-      boolean isWide = Math.min(rule.subjects.length, rule.resources.size()) > WIDE;
-      file(rule, rule.subjects, root);
-      for (ResourcePattern resource : rule.resources) {
-        file(
-            rule,
-            isWide ? ANY_SUBJECT_ONLY : rule.subjects,
-            root.child(resource.tenant()).child(resource.namespace()).child(resource.topic()));
-      }
+    for (int at = 0; at < rules.length; at++) {
+      subjects[at] = numbers.assign(rules[at].subjects);
+      exceptSubjects[at] = numbers.assign(rules[at].exceptSubjects);
+      file(at, root);
     }
     tree = new PatternTree(root);
   }
@@ -56,9 +55,21 @@ final class RuleIndex {
     return found;
   }
 
-  private static void file(Rule rule, int[] subjects, Branch branch) {
+  private void file(int rule, Branch root) {
+    List<ResourcePattern> resources = rules[rule].resources;
+    boolean isWide = Math.min(subjects[rule].length, resources.size()) > WIDE;
+    file(rule, subjects[rule], root);
+    for (ResourcePattern resource : resources) {
+      file(
+          rule,
+          isWide ? ANY_SUBJECT_ONLY : subjects[rule],
+          root.child(resource.tenant()).child(resource.namespace()).child(resource.topic()));
+    }
+  }
+
+  private static void file(int rule, int[] subjects, Branch branch) {
     for (int subject : subjects) {
-      branch.add(entry(subject, rule.rank));
+      branch.add(entry(subject, rule));
     }
   }
 
@@ -88,14 +99,26 @@ final class RuleIndex {
     boolean isNamed = subject != ANY_SUBJECT && client.isCertain();
     int at = tree.search(node, entry(subject, 0));
     for (; at < tree.entries(node) && tree.entry(node, at) >> Integer.SIZE == subject; at++) {
-      Rule rule = byRank[(int) tree.entry(node, at)];
-      if ((isNamed || rule.namesSubject(client)) && rule.admits(client)) {
+      int number = (int) tree.entry(node, at);
+      Rule rule = rules[number];
+      if ((isNamed || intersect(subjects[number], rule.deny ? client.possibly : client.surely))
+          && !intersect(exceptSubjects[number], rule.deny ? client.surely : client.possibly)
+          && rule.admits(client)) {
         found.add(rule);
       }
     }
   }
 
-  private static long entry(int subject, int rank) {
-    return (long) subject << Integer.SIZE | rank;
+  private static boolean intersect(int[] sorted, int[] others) {
+    for (int other : others) {
+      if (Arrays.binarySearch(sorted, other) >= 0) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private static long entry(int subject, int rule) {
+    return (long) subject << Integer.SIZE | rule;
   }
 }

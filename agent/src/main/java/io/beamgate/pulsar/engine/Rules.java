@@ -5,18 +5,16 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The {@code rules} of a snapshot, as {@code src/policy/rules.ts} defines and explains them. */
+/** What a snapshot says, as {@code src/policy/rules.ts} defines and explains it. */
 public record Rules(
     Mode mode,
     Map<String, Mode> tenantModes,
     List<Revocation> revocations,
     Map<String, Demand> operations,
-    List<List<String>> systemTopics,
-    List<Subject> subjects,
-    List<Policy> policies) {
+    List<List<String>> systemTopics) {
 
-  /** The index of the subject that stands for "may have any token group". */
-  static final int UNKNOWN_GROUPS = 0;
+  /** The subject that stands for "may have any token group". */
+  static final String UNKNOWN_GROUPS = "unknown token groups";
 
   /** Who decides. */
   public enum Mode {
@@ -73,20 +71,20 @@ public record Rules(
   public record Subject(
       String name, @Nullable List<String> users, @Nullable List<String> tokenGroups) {}
 
-  /** A policy. Its subjects are ascending indexes into {@link Rules#subjects}. */
+  /** A policy. It refers to each {@link Subject} by name. */
   public record Policy(
       String name,
       boolean deny,
       boolean disabled,
       int access,
-      List<Integer> subjects,
+      List<String> subjects,
       @Nullable List<List<String>> resources,
       @Nullable List<String> clusters,
       @Nullable List<String> subscriptions,
       @Nullable List<String> addresses,
       @Nullable Long from,
       @Nullable Long until,
-      @Nullable List<Integer> exceptSubjects,
+      @Nullable List<String> exceptSubjects,
       @Nullable List<List<String>> exceptResources,
       @Nullable List<String> exceptAddresses) {}
 }

@@ -9,4 +9,10 @@ public final class RefusedSnapshotException extends Exception {
     // A parser's message may quote whatever was sent.
     super(cause.substring(0, Math.min(cause.length(), MAX_LENGTH)).replaceAll("\\p{Cc}", " "));
   }
+
+  static void require(boolean holds, String otherwise) throws RefusedSnapshotException {
+    if (!holds) {
+      throw new RefusedSnapshotException(otherwise);
+    }
+  }
 }

@@ -54,8 +54,9 @@ public final class Snapshots {
 
   /** Puts a snapshot from the server in force, runs {@code enforce}, and only then saves it. */
   void receive(byte[] signed, Runnable enforce) throws RefusedSnapshotException {
+    Snapshot next;
     try {
-      adopt(signed, "the server");
+      next = adopt(signed, "the server");
     } catch (RefusedSnapshotException e) {
       refusals.increment();
       throw e;
@@ -63,7 +64,7 @@ public final class Snapshots {
     try {
       enforce.run();
     } finally {
-      cache.save(signed);
+      cache.save(next);
     }
   }
 
@@ -82,9 +83,9 @@ public final class Snapshots {
     }
   }
 
-  private void adopt(byte[] signed, String source) throws RefusedSnapshotException {
-    Snapshot next = SnapshotReader.read(signed, token);
+  private Snapshot adopt(byte[] signed, String source) throws RefusedSnapshotException {
     Snapshot held = current;
+    Snapshot next = SnapshotReader.read(signed, token, held);
     long revision = next.version().revision();
     if (held != null && next.version().isOlderThan(held.version())) {
       throw new RefusedSnapshotException(
@@ -96,5 +97,6 @@ public final class Snapshots {
     if (next.engine() == null) {
       log.error("Beamgate refuses all clients: `{}` is not of type `pulsar`", next.service());
     }
+    return next;
   }
 }

@@ -122,8 +122,9 @@ public final class Sync {
         .put("waitMs", hold.toMillis())
         .put("spoolBytes", spool.bytes())
         .put("lostEvents", spool.lost());
-    if (snapshots.current() != null) {
-      body.putPOJO("snapshot", version());
+    Snapshot held = snapshots.current();
+    if (held != null) {
+      body.putPOJO("snapshot", held.version()).putPOJO("parts", held.digests());
     }
     if (refusal != null) {
       body.putObject("refused").put("cause", refusal);

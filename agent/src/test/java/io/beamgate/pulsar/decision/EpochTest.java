@@ -25,8 +25,10 @@ class EpochTest {
   private static Snapshot snapshot() throws Exception {
     String policy =
         """
-        {"name":"p","access":2,"subjects":[1],"resources":[["t"]],"from":1000,"until":2000}""";
-    return SnapshotReader.read(SERVER.snapshot(Signer.payload(1, 1, policy)), SERVER.token("s1"));
+        {"name":"p","access":2,"subjects":["group:staff"],\
+        "resources":[["t"]],"from":1000,"until":2000}""";
+    return SnapshotReader.read(
+        SERVER.snapshot(Signer.payload(1, 1, policy)), SERVER.token("s1"), null);
   }
 
   private static Request produce(String topic) {

@@ -18,7 +18,18 @@ import org.junit.jupiter.api.Test;
 class ConformanceTest {
   private static final ObjectMapper JSON = new ObjectMapper();
 
-  record Service(Rules rules, Broker broker, List<Check> checks) {}
+  record Service(
+      Rules rules,
+      List<Rules.Subject> subjects,
+      List<Rules.Policy> policies,
+      Broker broker,
+      List<Check> checks) {
+
+    Engine engine() {
+      var rulebook = new Rulebook(policies.stream().map(Rule::new).toList());
+      return new Engine(rules, rulebook, new Directory(subjects, rulebook));
+    }
+  }
 
   record Check(
       @Nullable String name,
@@ -60,7 +71,7 @@ class ConformanceTest {
         JSON.readerFor(Service.class).readValues(source.getInputStream())) {
       while (services.hasNext()) {
         Service service = services.next();
-        Engine engine = new Engine(service.rules());
+        Engine engine = service.engine();
         for (Check check : service.checks()) {
           verify(check, engine.decide(check.request(), service.broker(), check.at()));
           checked++;

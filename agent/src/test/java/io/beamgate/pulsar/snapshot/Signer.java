@@ -1,7 +1,9 @@
 package io.beamgate.pulsar.snapshot;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 
+import com.google.common.hash.Hashing;
 import com.nimbusds.jose.JOSEException;
 import com.nimbusds.jose.jwk.Curve;
 import com.nimbusds.jose.jwk.OctetKeyPair;
@@ -11,7 +13,9 @@ import java.security.GeneralSecurityException;
 import java.security.KeyPair;
 import java.security.KeyPairGenerator;
 import java.security.Signature;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 
 /** Signs snapshots as a server does, and as it never would. */
 public final class Signer {
@@ -26,14 +30,18 @@ public final class Signer {
     }
   }
 
-  /** A payload of the service {@code s1}, in which only {@code topic.PRODUCE} is known. */
+  /**
+   * A snapshot of the service {@code s1} before it is signed: the head's fields, then a line for
+   * each part. Only {@code topic.PRODUCE} is known, and only the subject {@code group:staff}.
+   */
   public static String payload(long revision, long issuedAt, String policies) {
     return """
-    {"format":1,"service":"pulsar","serviceId":"s1","type":"pulsar","revision":%d,"issuedAt":%d,
-     "rules":{"mode":"enforce","tenantModes":{},"revocations":[],"systemTopics":[],
-      "operations":{"cluster.SUPERUSER":{"on":"own-cluster","needs":1024,"reach":"named"},
-                    "topic.PRODUCE":{"on":"topic","needs":2,"reach":"named"}},
-      "subjects":[{"name":"unknown"},{"name":"user:alice","users":["alice"]}],"policies":[%s]}}"""
+    "format":1,"service":"pulsar","serviceId":"s1","type":"pulsar","revision":%d,"issuedAt":%d
+    {"rules":{"mode":"enforce","tenantModes":{},"revocations":[],"systemTopics":[],\
+    "operations":{"cluster.SUPERUSER":{"on":"own-cluster","needs":1024,"reach":"named"},\
+    "topic.PRODUCE":{"on":"topic","needs":2,"reach":"named"}}}}
+    {"subjects":[{"name":"unknown token groups"},{"name":"group:staff","users":["alice"]}]}
+    {"policies":[%s]}"""
         .formatted(revision, issuedAt, policies);
   }
 
@@ -45,7 +53,10 @@ public final class Signer {
     String header =
         "{\"alg\":\"EdDSA\",\"typ\":\"beamgate-snapshot\",\"root\":%s,\"certificate\":\"%s\"}"
             .formatted(jwk(root).toJSONString(), certificate);
-    return sign(header, payload, signer).getBytes(UTF_8);
+    List<String> lines = new ArrayList<>(payload.lines().toList());
+    String digests = lines.stream().skip(1).map(Signer::digest).collect(joining("\",\""));
+    lines.set(0, sign(header, "{%s,\"parts\":[\"%s\"]}".formatted(lines.get(0), digests), signer));
+    return String.join("\n", lines).getBytes(UTF_8);
   }
 
   static String certificate(KeyPair authority, KeyPair subject, long certifiedAt) {
@@ -61,6 +72,10 @@ public final class Signer {
     } catch (GeneralSecurityException e) {
       throw new IllegalStateException(e);
     }
+  }
+
+  private static String digest(String line) {
+    return Base64URL.encode(Hashing.sha256().hashString(line, UTF_8).asBytes()).toString();
   }
 
   private static String sign(String header, String payload, KeyPair signer) {

@@ -1,6 +1,7 @@
 package io.beamgate.pulsar.snapshot;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -19,16 +20,17 @@ class SnapshotReaderTest {
   private static final byte[] GENUINE = SERVER.snapshot(PAYLOAD);
 
   private static void assertRefused(byte[] signed, String cause) {
-    assertThatThrownBy(() -> SnapshotReader.read(signed, TOKEN))
+    assertThatThrownBy(() -> SnapshotReader.read(signed, TOKEN, null))
         .isInstanceOf(RefusedSnapshotException.class)
         .hasMessageContaining(cause);
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"%s", "\uFEFF%s\r\n", "\n %s\n\n"})
+  @ValueSource(strings = {"%s\n", "%s\r\n", "\n %s \n\n"})
   void readsAGenuineSnapshotHoweverItWasSaved(String layout) throws Exception {
-    byte[] saved = layout.formatted(new String(GENUINE, UTF_8)).getBytes(UTF_8);
-    Snapshot snapshot = SnapshotReader.read(saved, TOKEN);
+    var lines = new String(GENUINE, UTF_8).lines().map(layout::formatted);
+    byte[] saved = lines.collect(joining("", "\uFEFF", "")).getBytes(UTF_8);
+    Snapshot snapshot = SnapshotReader.read(saved, TOKEN, null);
     assertThat(snapshot.version()).isEqualTo(new Snapshot.Version(12, 1000, 1));
     assertThat(snapshot.engine()).isNotNull();
   }
@@ -70,24 +72,35 @@ class SnapshotReaderTest {
   @Test
   void refusesAPolicyWithAConditionItDoesNotKnow() {
     String policy =
-        "{\"name\":\"p\",\"access\":2,\"subjects\":[1],\"resources\":[[\"t\"]],\"weekdays\":[1]}";
+        "{\"name\":\"p\",\"access\":2,\"subjects\":[],\"resources\":[[\"t\"]],\"weekdays\":[1]}";
     assertRefused(SERVER.snapshot(Signer.payload(1, 1, policy)), "weekdays");
+  }
+
+  @Test
+  void refusesAPolicyWhoseSubjectIsNotDefined() {
+    String policy = "{\"name\":\"p\",\"deny\":true,\"access\":2,\"subjects\":[\"group:x\"]}";
+    assertRefused(SERVER.snapshot(Signer.payload(1, 1, policy)), "group:x");
   }
 
   @Test
   void hasNoEngineForAServiceOfAnotherType() throws Exception {
     byte[] signed = SERVER.snapshot(PAYLOAD.replace("\"type\":\"pulsar\"", "\"type\":\"kafka\""));
-    assertThat(SnapshotReader.read(signed, TOKEN).engine()).isNull();
+    assertThat(SnapshotReader.read(signed, TOKEN, null).engine()).isNull();
   }
 
   @Test
-  void refusesEveryTruncationAndEveryChangeToTheSignedPart() {
+  void refusesEveryTruncationAndEveryChangeToWhatIsSigned() {
     var random = new Random(1);
-    int signedLength = new String(GENUINE, UTF_8).lastIndexOf('.');
+    String text = new String(GENUINE, UTF_8);
+    int signature = text.lastIndexOf('.', text.indexOf('\n'));
     for (int round = 0; round < 300; round++) {
       assertRefused(Arrays.copyOf(GENUINE, random.nextInt(GENUINE.length)), "");
       byte[] changed = GENUINE.clone();
-      changed[random.nextInt(signedLength)] ^= (byte) (1 + random.nextInt(255));
+      int at =
+          round % 2 == 0
+              ? random.nextInt(signature)
+              : random.nextInt(text.indexOf('\n') + 1, GENUINE.length);
+      changed[at] = (byte) (changed[at] == 'x' ? 'y' : 'x');
       assertRefused(changed, "");
     }
   }
@@ -102,7 +115,7 @@ class SnapshotReaderTest {
           Base64URL.encode(round % 3 == 0 ? "[".repeat(round * 9).getBytes(UTF_8) : noise)
               .toString();
       byte[] input = round % 2 == 0 ? noise : String.join(".", part, part, part).getBytes(UTF_8);
-      assertThatThrownBy(() -> SnapshotReader.read(input, TOKEN))
+      assertThatThrownBy(() -> SnapshotReader.read(input, TOKEN, null))
           .isInstanceOf(RefusedSnapshotException.class)
           .hasMessageMatching("(?s)\\P{Cc}{1,300}");
     }

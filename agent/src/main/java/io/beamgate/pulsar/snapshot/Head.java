@@ -1,0 +1,95 @@
+package io.beamgate.pulsar.snapshot;
+
+import static io.beamgate.pulsar.snapshot.RefusedSnapshotException.require;
+
+import com.nimbusds.jose.JOSEException;
+import com.nimbusds.jose.JOSEObjectType;
+import com.nimbusds.jose.JWSAlgorithm;
+import com.nimbusds.jose.JWSObject;
+import com.nimbusds.jose.jwk.Curve;
+import com.nimbusds.jose.jwk.OctetKeyPair;
+import com.nimbusds.jose.util.JSONObjectUtils;
+import io.beamgate.pulsar.link.AgentToken;
+import java.security.GeneralSecurityException;
+import java.security.KeyFactory;
+import java.security.Signature;
+import java.security.spec.X509EncodedKeySpec;
+import java.text.ParseException;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * A snapshot's first line, which is signed and vouches for the others.
+ *
+ * @param parts the digests of the other lines
+ */
+record Head(
+    String line, String service, String type, Snapshot.Version version, List<String> parts) {
+
+  private static final int FORMAT = 1;
+
+  /** Far above any head that a server writes. It is parsed before it can be verified. */
+  private static final int MAX_LENGTH = 1 << 20;
+
+  /** What precedes the 32 bytes of an Ed25519 key in a SubjectPublicKeyInfo (RFC 8410). */
+  private static final String KEY_INFO_PREFIX = "302a300506032b6570032100";
+
+  /** Follows the chain from the token's fingerprint: root key, signing key, payload. */
+  static Head verify(String line, AgentToken token)
+      throws RefusedSnapshotException, ParseException, JOSEException, GeneralSecurityException {
+    require(line.length() <= MAX_LENGTH, "it is not a snapshot: its first line is too long");
+    var jws = JWSObject.parse(line);
+    var header = jws.getHeader().getCustomParams();
+    var root = key(header, "root");
+    require(
+        root.computeThumbprint().toString().equals(token.fingerprint()),
+        "it comes from another server than the agent's token");
+    var certificate = JWSObject.parse(JSONObjectUtils.getString(header, "certificate"));
+    var certified = payloadOf(certificate, "beamgate-key", root);
+    var payload = payloadOf(jws, "beamgate-snapshot", key(certified, "key"));
+
+    int format = JSONObjectUtils.getInt(payload, "format");
+    require(format == FORMAT, "its format is %d and this agent reads %d".formatted(format, FORMAT));
+    String service = JSONObjectUtils.getString(payload, "service");
+    require(
+        token.serviceId().equals(payload.get("serviceId")),
+        "it is of service `%s`, which the agent's token is not for".formatted(service));
+    return new Head(
+        line,
+        service,
+        JSONObjectUtils.getString(payload, "type"),
+        new Snapshot.Version(
+            JSONObjectUtils.getLong(payload, "revision"),
+            JSONObjectUtils.getLong(payload, "issuedAt"),
+            JSONObjectUtils.getLong(certified, "certifiedAt")),
+        JSONObjectUtils.getStringList(payload, "parts"));
+  }
+
+  private static OctetKeyPair key(Map<String, Object> holder, String name)
+      throws ParseException, RefusedSnapshotException {
+    var jwk = JSONObjectUtils.getJSONObject(holder, name);
+    require(jwk != null, "it has no `" + name + "`");
+    var key = OctetKeyPair.parse(jwk);
+    require(key.getCurve().equals(Curve.Ed25519), "its `" + name + "` is not an Ed25519 key");
+    return key;
+  }
+
+  private static Map<String, Object> payloadOf(JWSObject jws, String type, OctetKeyPair key)
+      throws GeneralSecurityException, ParseException, RefusedSnapshotException {
+    require(
+        JWSAlgorithm.EdDSA.equals(jws.getHeader().getAlgorithm())
+            && new JOSEObjectType(type).equals(jws.getHeader().getType()),
+        "it lacks an EdDSA signature of type `" + type + "`");
+    var hex = HexFormat.of();
+    var keyInfo = hex.parseHex(KEY_INFO_PREFIX + hex.formatHex(key.getDecodedX()));
+    var signature = Signature.getInstance("Ed25519");
+    signature.initVerify(
+        KeyFactory.getInstance("Ed25519").generatePublic(new X509EncodedKeySpec(keyInfo)));
+    signature.update(jws.getSigningInput());
+    require(
+        signature.verify(jws.getSignature().decode()),
+        "its `" + type + "` signature does not verify");
+    return JSONObjectUtils.parse(jws.getPayload().toString());
+  }
+}
