@@ -10,33 +10,16 @@ import {
   type Rules,
   UNKNOWN_GROUPS,
 } from './rules.ts';
-import { readSubject } from './subject.ts';
+import { readSubject, type Subject } from './subject.ts';
 
 const ALLOWED_BY = new Map(ACCESS_TYPES.map((type) => [type, maskOf(withImplied([type]))]));
 
-/** What of a compiled policy depends on the others, since subjects are numbered across them. */
-type Parties = Pick<CompiledPolicy, 'subjects' | 'exceptSubjects'>;
-
 /** Resolves memberships and implied access. The state must be valid and in canonical form. */
 export function compile(state: ServiceState): Rules {
-  return compileWith(state, (policy, parties) => Object.assign(termsOf(policy), parties));
-}
-
-/** The same, with each policy in the form that `finish` gives it from the subjects so far. */
-export function compileWith<T>(
-  state: ServiceState,
-  finish: (policy: Policy, parties: Parties, subjects: readonly CompiledSubject[]) => T,
-): Omit<Rules, 'policies'> & { policies: T[] } {
   const subjects = new SubjectTable(state);
   const policies = state.policies
     .toSorted((a, b) => (a.name < b.name ? -1 : 1))
-    .map((policy) => {
-      const parties = {
-        subjects: subjects.indexesOf(policy.subjects),
-        exceptSubjects: policy.except?.subjects && subjects.indexesOf(policy.except.subjects),
-      };
-      return finish(policy, parties, subjects.entries);
-    });
+    .map((policy) => compilePolicy(policy, subjects));
   return {
     mode: state.mode ?? 'enforce',
     tenantModes: state.tenantModes ?? {},
@@ -79,20 +62,21 @@ function deniedBy(types: readonly (Access | 'all')[]): AccessMask {
   return maskOf(types.every((type) => type !== 'all') ? types : ACCESS_TYPES);
 }
 
-/** All of a compiled policy that follows from the policy alone. */
-export function termsOf(policy: Policy): Omit<CompiledPolicy, keyof Parties> {
+function compilePolicy(policy: Policy, subjects: SubjectTable): CompiledPolicy {
   const { allow = [], deny, except, validFrom, validUntil } = policy;
   return {
     name: policy.name,
     deny: deny && true,
     disabled: policy.enabled === false || undefined,
     access: deny ? deniedBy(deny) : allowedBy(allow),
+    subjects: subjects.indexesOf(policy.subjects),
     resources: policy.resources?.map(split),
     clusters: policy.clusters,
     subscriptions: policy.subscriptions,
     addresses: policy.addresses,
     from: validFrom ? Date.parse(validFrom) : undefined,
     until: validUntil ? Date.parse(validUntil) : undefined,
+    exceptSubjects: except?.subjects && subjects.indexesOf(except.subjects),
     exceptResources: except?.resources?.map(split),
     exceptAddresses: except?.addresses,
   };
@@ -100,6 +84,32 @@ export function termsOf(policy: Policy): Omit<CompiledPolicy, keyof Parties> {
 
 function ascending(indexes: readonly number[]): number[] {
   return [...new Set(indexes)].sort((a, b) => a - b);
+}
+
+/** The users and token groups that a subject itself names. Those of a role's groups are theirs. */
+export function defineSubject(subject: string, set: PolicySet): CompiledSubject {
+  const { kind, name } = readSubject(subject);
+  if (kind === 'everyone') return { name: subject, users: ['*'] };
+  if (kind === 'user') return { name: subject, users: [name] };
+  if (kind === 'token-group') return { name: subject, tokenGroups: [name] };
+  const members = membersOf(kind, name, set);
+  if (kind === 'group') return { name: subject, users: members };
+  return {
+    name: subject,
+    users: listedBy(members, 'user'),
+    tokenGroups: listedBy(members, 'token-group'),
+  };
+}
+
+function membersOf(kind: 'group' | 'role', name: string, set: PolicySet): string[] {
+  const definitions = kind === 'group' ? set.groups : set.roles;
+  const members = Object.hasOwn(definitions, name) ? definitions[name] : undefined;
+  if (!members) throw new Error(`undefined ${kind} ${quote(name)}`);
+  return members;
+}
+
+function listedBy(role: readonly string[], kind: Subject['kind']): string[] {
+  return role.map(readSubject).flatMap((member) => (member.kind === kind ? member.name : []));
 }
 
 /** Numbers the subjects that policies name. */
@@ -130,26 +140,12 @@ class SubjectTable {
 
   /** A role refers to its groups rather than copying them, which keeps the snapshot linear. */
   #add(subject: string): number[] {
-    const { kind, name } = readSubject(subject);
-    if (kind === 'everyone') return this.#append({ name: subject, users: ['*'] });
-    if (kind === 'user') return this.#append({ name: subject, users: [name] });
-    if (kind === 'token-group') return this.#append({ name: subject, tokenGroups: [name] });
-
-    const definitions = kind === 'group' ? this.#set.groups : this.#set.roles;
-    const members = Object.hasOwn(definitions, name) ? definitions[name] : undefined;
-    if (!members) throw new Error(`undefined ${kind} ${quote(name)}`);
-    if (kind === 'group') return this.#append({ name: subject, users: members });
-
-    const parsed = members.map(readSubject);
-    const names = (wanted: string) => parsed.filter((s) => s.kind === wanted).map((s) => s.name);
-    return ascending([
-      ...this.#append({ name: subject, users: names('user'), tokenGroups: names('token-group') }),
-      ...names('group').flatMap((group) => this.#resolve(`group:${group}`)),
-    ]);
-  }
-
-  #append(entry: CompiledSubject): number[] {
+    const entry = defineSubject(subject, this.#set);
     const index = this.entries.push(entry) - 1;
-    return entry.tokenGroups?.length ? [UNKNOWN_GROUPS, index] : [index];
+    const own = entry.tokenGroups?.length ? [UNKNOWN_GROUPS, index] : [index];
+    const { kind, name } = readSubject(subject);
+    if (kind !== 'role') return own;
+    const groups = listedBy(membersOf(kind, name, this.#set), 'group');
+    return ascending([...own, ...groups.flatMap((group) => this.#resolve(`group:${group}`))]);
   }
 }

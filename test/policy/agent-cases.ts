@@ -2,7 +2,7 @@
 // the agent's terms with their answers. `written` are the conformance cases, `generated` the
 // differential ones, answered by the reference.
 import { ACCESS_TYPES, LEVELS, maskOf, parseResourceName } from '../../src/policy/index.ts';
-import { partsOf } from '../../src/server/snapshots/parts.ts';
+import { PartWriter } from '../../src/server/snapshots/parts.ts';
 import { joinParts } from '../server/snapshots.ts';
 import { generatedServices } from './arbitraries.ts';
 import { decide } from './reference.ts';
@@ -39,7 +39,7 @@ function request(question) {
 }
 
 function printService(state, broker, checks) {
-  const body = joinParts(partsOf(state));
+  const body = joinParts(new PartWriter().write(state).map((line) => `${line.bytes}`));
   Object.assign(body.rules.operations, ACCESS_OPERATIONS);
   console.log(
     JSON.stringify({ ...body, broker: { superUserRoles: [], proxyRoles: [], ...broker }, checks }),

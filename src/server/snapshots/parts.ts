@@ -1,55 +1,98 @@
 import { crc32 } from 'node:zlib';
-import { compileWith, termsOf } from '../../policy/compile.ts';
-import type { Policy, ServiceState } from '../../policy/index.ts';
+import { compile, defineSubject } from '../../policy/compile.ts';
+import type { Policy, PolicySet, ServiceState } from '../../policy/index.ts';
+import { Line } from './line.ts';
 
-/** The most parts that a service's policies fill, and likewise its subjects. */
+/** The most parts that a service's policies fill, and likewise its groups and roles. */
 const PARTS_PER_KIND = 64;
 
-/** A policy or a subject as JSON, and the number of the part that it belongs in. */
-interface Entry {
-  part: number;
-  json: string;
-}
-
-/** Each policy's terms, from after the opening brace. A revision keeps most policies. */
-const written = new WeakMap<Policy, Entry>();
-
 /**
- * A service's compiled state as lines of JSON. An entry's name alone says which line it is in, and
- * no line depends on the order of the others, so a small change leaves nearly all as they were.
+ * Writes a service's compiled state as parts. An item's name alone says which part it is in, so a
+ * small change leaves nearly all parts as they were, and costs little however large the service is.
  */
-export function partsOf(state: ServiceState): string[] {
-  const quoted: string[] = [];
-  const { subjects, policies, ...rules } = compileWith(state, (policy, parties, table): Entry => {
-    const names = (indexes: number[]) =>
-      indexes.map((at) => (quoted[at] ??= JSON.stringify(table[at]?.name))).sort();
-    const except = parties.exceptSubjects && `"exceptSubjects":[${names(parties.exceptSubjects)}],`;
-    const { part, json } = writtenTerms(policy);
-    return { part, json: `{"subjects":[${names(parties.subjects)}],${except ?? ''}${json}` };
-  });
-  return [
-    JSON.stringify({ rules }),
-    ...deal('subjects', subjects.map(entryOf)),
-    ...deal('policies', policies),
-  ];
-}
+export class PartWriter {
+  readonly #memberships = new Dealer<string[]>();
+  readonly #policies = new Dealer<Policy>();
+  #roles = new Map<string, string[]>();
 
-function entryOf(value: { name: string }): Entry {
-  return { part: crc32(value.name) % PARTS_PER_KIND, json: JSON.stringify(value) };
-}
-
-function writtenTerms(policy: Policy): Entry {
-  let terms = written.get(policy);
-  if (!terms) {
-    const { part, json } = entryOf(termsOf(policy));
-    terms = { part, json: json.slice(1) };
-    written.set(policy, terms);
+  write(state: ServiceState): Line[] {
+    const roles = itemsOf('role', state.roles);
+    this.#follow(roles);
+    const { subjects, policies, ...rules } = compile({ ...state, policies: [] });
+    return [
+      new Line(JSON.stringify({ rules })),
+      ...this.#memberships.deal([...itemsOf('group', state.groups), ...roles], (items) => ({
+        subjects: items.map(({ name }) => defineSubject(name, state)),
+      })),
+      ...this.#policies.deal(
+        state.policies.map((policy) => ({ name: policy.name, value: policy })),
+        (items) => policiesPart({ ...state, policies: items.map(({ value }) => value) }),
+      ),
+    ];
   }
-  return terms;
+
+  /** A compiled policy names the groups of its roles, so it changes when they do. */
+  #follow(roles: readonly Item<string[]>[]): void {
+    const edited = roles.filter(({ name, value }) => this.#roles.get(name) !== value);
+    this.#roles = new Map(roles.map(({ name, value }) => [name, value]));
+    if (edited.length === 0) return;
+    const names = new Set(edited.map((role) => role.name));
+    this.#policies.forget(({ subjects, except }) =>
+      subjects.concat(except?.subjects ?? []).some((subject) => names.has(subject)),
+    );
+  }
 }
 
-function deal(kind: string, entries: readonly Entry[]): string[] {
-  const parts = Array.from({ length: PARTS_PER_KIND }, (): string[] => []);
-  for (const { part, json } of entries) parts[part]?.push(json);
-  return parts.filter((part) => part.length > 0).map((part) => `{"${kind}":[${part}]}`);
+/** Subjects go by name, since their numbers would depend on the policies in other parts. */
+function policiesPart({ groups, roles, policies }: PolicySet): object {
+  const compiled = compile({ groups, roles, policies });
+  const named = (indexes?: number[]) => indexes?.map((index) => compiled.subjects[index]?.name);
+  return {
+    policies: compiled.policies.map((policy) => ({
+      ...policy,
+      subjects: named(policy.subjects),
+      exceptSubjects: named(policy.exceptSubjects),
+    })),
+  };
+}
+
+/** A value never changes: a revision replaces those that it edits, and shares the others. */
+interface Item<T> {
+  name: string;
+  value: T;
+}
+
+function itemsOf(kind: 'group' | 'role', members: Record<string, string[]>): Item<string[]>[] {
+  return Object.entries(members).map(([name, value]) => ({ name: `${kind}:${name}`, value }));
+}
+
+function areSame<T>(some: readonly Item<T>[], others: readonly Item<T>[]): boolean {
+  return (
+    some.length === others.length &&
+    some.every(({ name, value }, at) => name === others[at]?.name && value === others[at].value)
+  );
+}
+
+/** Deals items into parts, and writes only those that differ from its last deal. */
+class Dealer<T> {
+  #last: ({ items: Item<T>[]; line: Line } | undefined)[] = [];
+
+  deal(all: readonly Item<T>[], write: (items: Item<T>[]) => object): Line[] {
+    const hands = Array.from({ length: PARTS_PER_KIND }, (): Item<T>[] => []);
+    for (const item of all) hands[crc32(item.name) % PARTS_PER_KIND]?.push(item);
+    this.#last = hands.map((items, at) => {
+      const last = this.#last[at];
+      if (items.length === 0) return undefined;
+      if (last && areSame(items, last.items)) return last;
+      return { items, line: new Line(JSON.stringify(write(items))) };
+    });
+    return this.#last.flatMap((part) => part?.line ?? []);
+  }
+
+  /** Has the next deal write the parts that hold such a value. */
+  forget(isStale: (value: T) => boolean): void {
+    this.#last = this.#last.map((part) =>
+      part?.items.some(({ value }) => isStale(value)) ? undefined : part,
+    );
+  }
 }

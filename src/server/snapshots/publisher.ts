@@ -2,12 +2,20 @@ import type { AgentReport } from '../../store/agents.ts';
 import { DAY, MINUTE } from '../../store/audit/schema.ts';
 import type { ServiceRow } from '../../store/services.ts';
 import type { Store } from '../../store/store.ts';
+import { PartWriter } from './parts.ts';
 import { loadSigner } from './signer.ts';
 import { Snapshot } from './snapshot.ts';
 
 interface Stamps {
   issuedAt: number;
   certifiedAt: number;
+}
+
+/** A service's latest snapshot, and the writer that knows its parts. */
+interface Edition {
+  issuedAt: number;
+  snapshot: Promise<Snapshot>;
+  writer: PartWriter;
 }
 
 /**
@@ -21,7 +29,7 @@ export function isCredible(held: Stamps, service: ServiceRow): boolean {
 /** Compiles and signs each service's snapshot, once however many agents ask for it. */
 export class Publisher {
   readonly #store: Store;
-  readonly #latest = new Map<string, { issuedAt: number; snapshot: Promise<Snapshot> }>();
+  readonly #latest = new Map<string, Edition>();
   #rotation = { at: 0, done: Promise.resolve() };
 
   constructor(store: Store) {
@@ -35,8 +43,9 @@ export class Publisher {
     const service = (isOlder && (await this.#store.services.find('id', row.id))) || row;
     const known = this.#latest.get(service.id);
     if (known?.issuedAt === service.issuedAt) return known.snapshot;
-    const snapshot = this.#build(service);
-    this.#latest.set(service.id, { issuedAt: service.issuedAt, snapshot });
+    const writer = known?.writer ?? new PartWriter();
+    const snapshot = this.#build(service, writer);
+    this.#latest.set(service.id, { issuedAt: service.issuedAt, snapshot, writer });
     snapshot.catch(() => this.#latest.delete(service.id));
     return snapshot;
   }
@@ -70,9 +79,9 @@ export class Publisher {
     return done;
   }
 
-  async #build(service: ServiceRow): Promise<Snapshot> {
+  async #build(service: ServiceRow, writer: PartWriter): Promise<Snapshot> {
     const signer = await loadSigner(this.#store.keys);
     const { state } = await this.#store.revisions.contents(service);
-    return Snapshot.of(service, state, signer);
+    return Snapshot.of(service, writer.write(state), signer);
   }
 }

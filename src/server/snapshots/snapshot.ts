@@ -1,29 +1,8 @@
-import { createHash } from 'node:crypto';
-import { promisify } from 'node:util';
-import { gzip } from 'node:zlib';
-import type { ServiceState } from '../../policy/index.ts';
 import type { ServiceRow } from '../../store/services.ts';
-import { partsOf } from './parts.ts';
+import { Line } from './line.ts';
 import type { Signer } from './signer.ts';
 
 export const SNAPSHOT_TYPE = 'application/vnd.beamgate.snapshot';
-
-/** One line of a snapshot. It is compressed once, however many agents fetch it. */
-class Line {
-  readonly bytes: Buffer;
-  readonly digest: string;
-  #gzipped: Promise<Buffer> | undefined;
-
-  constructor(text: string) {
-    this.bytes = Buffer.from(`${text}\n`);
-    this.digest = createHash('sha256').update(this.bytes.subarray(0, -1)).digest('base64url');
-  }
-
-  gzipped(): Promise<Buffer> {
-    this.#gzipped ??= promisify(gzip)(this.bytes, { level: 1 });
-    return this.#gzipped;
-  }
-}
 
 /** A signed head, and the parts that it names by their digests. See docs/protocol.md. */
 export class Snapshot {
@@ -31,9 +10,8 @@ export class Snapshot {
   readonly certifiedAt: number;
   readonly #lines: readonly Line[];
 
-  static async of(service: ServiceRow, state: ServiceState, signer: Signer): Promise<Snapshot> {
+  static async of(service: ServiceRow, parts: readonly Line[], signer: Signer): Promise<Snapshot> {
     const { id: serviceId, name, type, revision, issuedAt } = service;
-    const parts = partsOf(state).map((part) => new Line(part));
     const head = await signer.sign({
       ...{ format: 1, service: name, serviceId, type, revision, issuedAt },
       parts: parts.map((part) => part.digest),

@@ -14,19 +14,16 @@ public final class Directory {
 
   private final Map<String, List<Integer>> tokenGroups = new HashMap<>();
 
-  /** Throws a {@link RuntimeException} if a subject of the rulebook is not among these. */
-  public Directory(List<Rules.Subject> subjects, Rulebook rulebook) {
+  /** Throws a {@link RuntimeException} if the rulebook names a group or role that is not here. */
+  public Directory(List<Rules.Subject> groupsAndRoles, Rulebook rulebook) {
+    Map<String, Rules.Subject> defined = new HashMap<>();
+    groupsAndRoles.forEach(subject -> defined.put(subject.name(), subject));
     var root = new Branch();
-    var undefined = new HashMap<>(rulebook.subjects.byName());
-    for (Rules.Subject subject : subjects) {
-      Integer number = undefined.remove(subject.name());
-      if (number != null) {
-        enter(subject, number, root);
-      }
-    }
-    if (!undefined.isEmpty()) {
-      throw new IllegalArgumentException("undefined subjects: " + undefined.keySet());
-    }
+    rulebook.subjects.forEach(
+        (name, number) -> {
+          Rules.Subject subject = defined.get(name);
+          enter(subject != null ? subject : Rules.Subject.of(name), number, root);
+        });
     users = new PatternTree(root);
   }
 

@@ -69,7 +69,21 @@ public record Rules(
 
   /** Whoever matches one of the user patterns, or has one of the token groups. */
   public record Subject(
-      String name, @Nullable List<String> users, @Nullable List<String> tokenGroups) {}
+      String name, @Nullable List<String> users, @Nullable List<String> tokenGroups) {
+
+    /** One that a snapshot does not define, because its name says all. */
+    static Subject of(String name) {
+      int colon = name.indexOf(':');
+      List<String> rest = List.of(name.substring(colon + 1));
+      return switch (colon < 0 ? name : name.substring(0, colon)) {
+        case "user" -> new Subject(name, rest, null);
+        case "token-group" -> new Subject(name, null, rest);
+        case "everyone" -> new Subject(name, List.of("*"), null);
+        case UNKNOWN_GROUPS -> new Subject(name, null, null);
+        default -> throw new IllegalArgumentException("`" + name + "` is not defined");
+      };
+    }
+  }
 
   /** A policy. It refers to each {@link Subject} by name. */
   public record Policy(

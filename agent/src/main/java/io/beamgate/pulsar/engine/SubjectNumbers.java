@@ -4,6 +4,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiConsumer;
 
 /** Numbers the subjects that policies name, so that an index can hold them in its cells. */
 final class SubjectNumbers {
@@ -28,7 +29,7 @@ final class SubjectNumbers {
     return numbers;
   }
 
-  Map<String, Integer> byName() {
-    return byName;
+  void forEach(BiConsumer<String, Integer> action) {
+    byName.forEach(action);
   }
 }

@@ -40,7 +40,7 @@ public final class Signer {
     {"rules":{"mode":"enforce","tenantModes":{},"revocations":[],"systemTopics":[],\
     "operations":{"cluster.SUPERUSER":{"on":"own-cluster","needs":1024,"reach":"named"},\
     "topic.PRODUCE":{"on":"topic","needs":2,"reach":"named"}}}}
-    {"subjects":[{"name":"unknown token groups"},{"name":"group:staff","users":["alice"]}]}
+    {"subjects":[{"name":"group:staff","users":["alice"]}]}
     {"policies":[%s]}"""
         .formatted(revision, issuedAt, policies);
   }
