@@ -46,6 +46,13 @@ function printService(state, broker, checks) {
   );
 }
 
+/** The same answers from many copies of each policy, since the agent files few and many apart. */
+function crowded(state) {
+  const copies = (policy) =>
+    Array.from({ length: 16 }, (_, at) => ({ ...policy, name: policy.name + '~'.repeat(at) }));
+  return { ...state, policies: state.policies.flatMap(copies) };
+}
+
 if (process.argv[2] === 'written') {
   for (const { state, broker, tests } of conformanceSuites()) {
     const checks = tests.map(({ file, line, question, expected }) => ({
@@ -56,8 +63,8 @@ if (process.argv[2] === 'written') {
     printService(state, broker, checks);
   }
 } else {
-  for (const { state, broker, questions } of generatedServices()) {
+  for (const [index, { state, broker, questions }] of [...generatedServices()].entries()) {
     const checks = questions.map((it) => ({ ...request(it), expected: decide(state, it, broker) }));
-    printService(state, broker, checks);
+    printService(index % 2 ? crowded(state) : state, broker, checks);
   }
 }

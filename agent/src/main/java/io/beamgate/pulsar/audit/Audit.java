@@ -8,8 +8,10 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
+import org.jctools.queues.atomic.MpscAtomicArrayQueue;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -21,11 +23,13 @@ public final class Audit {
   private static final Logger log = LoggerFactory.getLogger(Audit.class);
 
   static final int MAX_WAITING_REFUSALS = 20_000;
+  static final int MAX_UNFOLDED = 1 << 14;
   private static final long TICK_MS = 100;
 
   /** Lets refusals gather, so that a broker's threads need not wake this one for each. */
   private static final long GATHER_MS = 10;
 
+  private final Queue<Event.Decided> unfolded = new MpscAtomicArrayQueue<>(MAX_UNFOLDED);
   private final Folds folds = new Folds();
   private final BlockingQueue<Event> refusals = new ArrayBlockingQueue<>(MAX_WAITING_REFUSALS);
   private final RefusalLog refusalLog = new RefusalLog(log::warn);
@@ -37,12 +41,16 @@ public final class Audit {
     this.foldWindowMs = foldWindow.toMillis();
   }
 
-  /** Records a decision: allowed ones folded, refusals one by one. */
+  /**
+   * Records a decision: allowed ones folded, refusals one by one. Finding a fold takes a third as
+   * long as deciding, so the caller does it only when the audit's own thread has fallen behind.
+   */
   public void decided(Access access, long now) {
+    var event = Event.Decided.once("access", access, now);
     if (!access.allowed()) {
-      enqueue(Event.Decided.once("access", access, now));
-    } else if (!folds.add(access, now)) {
-      spool.countLost(1);
+      enqueue(event);
+    } else if (!unfolded.offer(event)) {
+      fold(event);
     }
   }
 
@@ -65,7 +73,7 @@ public final class Audit {
   /** Waits briefly for a refusal, then writes all that is due. */
   public void round() throws InterruptedException {
     var events = new ArrayList<Event>();
-    Event first = refusals.poll(TICK_MS, MILLISECONDS);
+    Event first = refusals.poll(unfolded.isEmpty() ? TICK_MS : GATHER_MS, MILLISECONDS);
     if (first != null) {
       events.add(first);
     }
@@ -88,7 +96,16 @@ public final class Audit {
     }
   }
 
+  private void fold(Event.Decided allowed) {
+    if (!folds.add(allowed.access(), allowed.time())) {
+      spool.countLost(1);
+    }
+  }
+
   private synchronized void writeDue(List<Event> events) {
+    for (int left = unfolded.size(); left > 0; left--) {
+      fold(unfolded.remove());
+    }
     refusals.drainTo(events);
     folds.close(System.currentTimeMillis(), foldWindowMs, events);
     write(events);

@@ -14,6 +14,9 @@ final class Branch {
 
   final Pattern pattern;
 
+  /** How many entries will be filed here and below, for a builder that counts them first. */
+  int weight;
+
   private @Nullable Map<String, Branch> children;
   private long[] entries = NO_ENTRIES;
   private int size;

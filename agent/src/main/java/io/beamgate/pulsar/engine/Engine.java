@@ -63,15 +63,15 @@ public final class Engine {
       return new Decision(Reason.UNKNOWN_OPERATION, null, shadowed);
     }
     Client client = directory.identify(request, broker, now);
-    Rule admin = onCluster(clusterAdmin, broker.cluster(), client);
-    if (admin != null && !admin.deny) {
-      return new Decision(Reason.CLUSTER_ADMIN, admin.name, shadowed);
+    Match admin = onCluster(clusterAdmin, broker.cluster(), client);
+    if (admin != null && !admin.denies()) {
+      return new Decision(Reason.CLUSTER_ADMIN, admin.name(), shadowed);
     }
     if (demand.on().depth > 0 && demand.on().depth != resource.depth()) {
       return new Decision(Reason.UNSUPPORTED_NAME, null, shadowed);
     }
 
-    Rule verdict =
+    Match verdict =
         switch (demand.on()) {
           case OWN_CLUSTER -> onCluster(demand, broker.cluster(), client);
           case CLUSTER ->
@@ -81,7 +81,7 @@ public final class Engine {
         };
     return verdict == null
         ? new Decision(Reason.NOT_ALLOWED, null, shadowed)
-        : new Decision(verdict.deny ? Reason.DENIED : Reason.ALLOWED, verdict.name, shadowed);
+        : new Decision(verdict.denies() ? Reason.DENIED : Reason.ALLOWED, verdict.name(), shadowed);
   }
 
   /** The first time after {@code now} at which a policy starts or ends, or the end of time. */
@@ -100,15 +100,17 @@ public final class Engine {
       return Reason.BLANK_USER;
     }
     // Told that a proxy is a tenant's admin, Pulsar would not go on to check the proxy's client.
-    if (broker.proxyRoles().contains(request.user())) {
+    if (!broker.proxyRoles().isEmpty() && broker.proxyRoles().contains(request.user())) {
       return request.operation().equals(TENANT_ADMIN) ? Reason.PROXY_AS_TENANT_ADMIN : Reason.PROXY;
     }
     return broker.superUserRoles().contains(request.user()) ? Reason.SUPERUSER : null;
   }
 
-  /** Clusters have a tree of their own, one level deep. */
-  private @Nullable Rule onCluster(Demand demand, String cluster, Client client) {
-    return clusters.decide(demand, Resource.tenant(cluster), null, client);
+  /** Clusters have a tree of their own, one level deep, in which few clients have any rule. */
+  private @Nullable Match onCluster(Demand demand, String cluster, Client client) {
+    return clusters.knows(client)
+        ? clusters.decide(demand, Resource.tenant(cluster), null, client)
+        : null;
   }
 
   private static @Nullable String namedSubscription(Request request) {

@@ -13,19 +13,19 @@ import org.jspecify.annotations.Nullable;
  */
 final class Judge {
   private final RuleIndex index;
-  private final List<ResourcePattern> systemTopics;
+  private final ResourcePattern[] systemTopics;
 
   Judge(RuleIndex index, List<List<String>> systemTopics) {
     this.index = index;
-    this.systemTopics = systemTopics.stream().map(ResourcePattern::of).toList();
+    this.systemTopics = ResourcePattern.all(systemTopics).toArray(ResourcePattern[]::new);
   }
 
-  @Nullable Rule decide(
+  @Nullable Match decide(
       Demand demand, Resource resource, @Nullable String subscription, Client client) {
     Opening open = demand.open();
     if (open != null && isTopic(open.topic(), resource)) {
-      Rule verdict = anythingInside(open.to(), Resource.NONE, client);
-      if (verdict != null && !verdict.deny) {
+      Match verdict = anythingInside(open.to(), Resource.NONE, client);
+      if (verdict != null && !verdict.denies()) {
         return verdict;
       }
     }
@@ -35,11 +35,16 @@ final class Judge {
               demand.needs(),
               resource,
               client,
-              rule -> rule.namesSubscription(subscription, client.user));
+              terms -> terms.nameSubscription(subscription, client.user));
       case ANY_SUBSCRIPTION -> anySubscription(demand.needs(), resource, client);
       case ANYTHING_INSIDE -> anythingInside(demand.needs(), resource, client);
       case EVERYTHING_INSIDE -> everythingInside(demand, resource, client);
     };
+  }
+
+  /** Whether any rule applies to the client, wherever its resources are. */
+  boolean knows(Client client) {
+    return !index.all(client).isEmpty();
   }
 
   private static boolean isTopic(List<String> path, Resource resource) {
@@ -48,57 +53,62 @@ final class Judge {
         && path.get(0).equals(resource.tenant());
   }
 
-  private @Nullable Rule anySubscription(int needs, Resource resource, Client client) {
-    return weigh(needs, resource, client, rule -> !rule.deny || !rule.isLimitedToSubscriptions());
+  private @Nullable Match anySubscription(int needs, Resource resource, Client client) {
+    return weigh(needs, resource, client, terms -> !terms.deny || !terms.limitSubscriptions());
   }
 
   /** A denial is cited only where it mattered, or where it leaves no sufficient type to allow. */
-  private @Nullable Rule weigh(
-      int needs, Resource resource, Client client, Predicate<Rule> fitsSubscription) {
-    List<Rule> rules = index.covering(resource, client);
+  private @Nullable Match weigh(
+      int needs, Resource resource, Client client, Predicate<Terms> fitsSubscription) {
+    List<Match> rules = index.covering(resource, client);
     int allowed = 0;
     int denied = 0;
     int kept = 0;
     for (int at = 0; at < rules.size(); at++) {
-      Rule rule = rules.get(at);
-      if ((rule.access & needs) == 0
-          || !fitsSubscription.test(rule)
-          || rule.exceptsResource(resource, client.user)
-          || (!rule.deny && isBarredFromSystemTopic(rule, resource, client.user))) {
+      Match rule = rules.get(at);
+      if (rule.among(needs) == 0
+          || !fitsSubscription.test(rule.terms())
+          || rule.terms().exceptResource(resource, client.user)
+          || (!rule.denies() && isBarredFromSystemTopic(rule, resource, client.user))) {
         continue;
       }
       rules.set(kept++, rule);
-      denied |= rule.deny ? rule.access & needs : 0;
-      allowed |= rule.deny ? 0 : rule.access & needs;
+      denied |= rule.denies() ? rule.among(needs) : 0;
+      allowed |= rule.denies() ? 0 : rule.among(needs);
     }
 
     int granted = allowed & ~denied;
     int decisive = granted != 0 ? granted : allowed != 0 ? allowed : denied == needs ? needs : 0;
-    return first(
-        rules.subList(0, kept),
-        rule -> rule.deny == (granted == 0) && (rule.access & decisive) != 0);
+    Match cited = null;
+    for (int at = 0; at < kept; at++) {
+      Match rule = rules.get(at);
+      if (rule.denies() == (granted == 0) && rule.among(decisive) != 0 && rule.precedes(cited)) {
+        cited = rule;
+      }
+    }
+    return cited;
   }
 
-  private boolean isBarredFromSystemTopic(Rule allowance, Resource resource, String user) {
+  private boolean isBarredFromSystemTopic(Match allowance, Resource resource, String user) {
     for (ResourcePattern systemTopic : systemTopics) {
       if (systemTopic.covers(resource, user)) {
-        return allowance.resources.stream().noneMatch(it -> it.spellsOut(resource, user));
+        return allowance.resources().stream().noneMatch(it -> it.spellsOut(resource, user));
       }
     }
     return false;
   }
 
   /** Tries a sample topic from each allowance, and from each hole in a denial. */
-  private @Nullable Rule anythingInside(int needs, Resource scope, Client client) {
-    List<Rule> rules = index.all(client);
-    rules.removeIf(rule -> (rule.access & needs) == 0 || openings(rule, scope, client).isEmpty());
-    rules.sort(Comparator.comparing(rule -> rule.name));
+  private @Nullable Match anythingInside(int needs, Resource scope, Client client) {
+    List<Match> rules = index.all(client);
+    rules.removeIf(it -> it.among(needs) == 0 || openings(it, scope, client).isEmpty());
+    rules.sort(Comparator.comparing(Match::name));
 
-    Rule denial = null;
-    for (Rule rule : rules) {
+    Match denial = null;
+    for (Match rule : rules) {
       for (ResourcePattern opening : openings(rule, scope, client)) {
-        Rule verdict = anySubscription(needs, opening.sampleTopicIn(scope, client.user), client);
-        if (verdict != null && !verdict.deny) {
+        Match verdict = anySubscription(needs, opening.sampleTopicIn(scope, client.user), client);
+        if (verdict != null && !verdict.denies()) {
           return verdict;
         }
         denial = denial != null ? denial : verdict;
@@ -107,37 +117,37 @@ final class Judge {
     return denial;
   }
 
-  private static List<ResourcePattern> openings(Rule rule, Resource scope, Client client) {
-    return (rule.deny ? rule.exceptResources : rule.resources)
+  private static List<ResourcePattern> openings(Match rule, Resource scope, Client client) {
+    return (rule.denies() ? rule.terms().exceptResources : rule.resources())
         .stream().filter(resource -> resource.touches(scope, client.user)).toList();
   }
 
-  private @Nullable Rule everythingInside(Demand demand, Resource scope, Client client) {
+  private @Nullable Match everythingInside(Demand demand, Resource scope, Client client) {
     Predicate<ResourcePattern> touchesScope = resource -> resource.touches(scope, client.user);
     Predicate<ResourcePattern> spansScope = resource -> resource.spans(scope, client.user);
-    Predicate<Rule> blocks =
+    Predicate<Match> blocks =
         rule ->
-            rule.deny
-                && (rule.access & (demand.needs() | demand.blockedBy())) != 0
-                && rule.resources.stream().anyMatch(touchesScope)
-                && rule.exceptResources.stream().noneMatch(spansScope);
-    Predicate<Rule> grants =
+            rule.denies()
+                && rule.among(demand.needs() | demand.blockedBy()) != 0
+                && rule.resources().stream().anyMatch(touchesScope)
+                && rule.terms().exceptResources.stream().noneMatch(spansScope);
+    Predicate<Match> grants =
         rule ->
-            !rule.deny
-                && (rule.access & demand.needs()) != 0
-                && !rule.isLimitedToSubscriptions()
-                && rule.resources.stream().anyMatch(spansScope)
-                && rule.exceptResources.stream().noneMatch(touchesScope)
+            !rule.denies()
+                && rule.among(demand.needs()) != 0
+                && !rule.terms().limitSubscriptions()
+                && rule.resources().stream().anyMatch(spansScope)
+                && rule.terms().exceptResources.stream().noneMatch(touchesScope)
                 && !isBarredFromSystemTopic(rule, scope, client.user);
-    List<Rule> rules = index.all(client);
-    Rule denial = first(rules, blocks);
+    List<Match> rules = index.all(client);
+    Match denial = first(rules, blocks);
     return denial != null ? denial : first(rules, grants);
   }
 
-  private static @Nullable Rule first(List<Rule> rules, Predicate<Rule> qualifies) {
-    Rule best = null;
-    for (Rule rule : rules) {
-      if (qualifies.test(rule) && rule.precedes(best)) {
+  private static @Nullable Match first(List<Match> rules, Predicate<Match> qualifies) {
+    Match best = null;
+    for (Match rule : rules) {
+      if (rule.precedes(best) && qualifies.test(rule)) {
         best = rule;
       }
     }

@@ -52,6 +52,15 @@ final class Pattern {
   /** Empty for a literal, which most patterns are. */
   private final Token[] tokens;
 
+  // The texts that every match begins and ends with, which may be empty.
+  private final String prefix;
+  private final String suffix;
+
+  /** No shorter name matches. */
+  private final int shortest;
+
+  private final boolean isSettledByAnchor;
+
   /** One object for all the policies that have this pattern. */
   static Pattern shared(String source) {
     return SHARED.get(source);
@@ -63,6 +72,12 @@ final class Pattern {
     this.source = source;
     this.literal = isLiteral ? parsed.get(0).text() : null;
     this.tokens = isLiteral ? NO_TOKENS : parsed.toArray(NO_TOKENS);
+    this.prefix = parsed.get(0).text();
+    this.suffix = parsed.get(parsed.size() - 1).text();
+    this.shortest = Math.max(prefix.length(), suffix.length());
+    int rest = prefix.isEmpty() ? 0 : 1;
+    this.isSettledByAnchor =
+        isLiteral || (tokens.length == rest + 1 && tokens[rest].kind() == Kind.ANY_RUN);
   }
 
   /**
@@ -73,23 +88,17 @@ final class Pattern {
     if (literal != null) {
       return WHOLE;
     }
-    int prefix = tokens[0].text().length();
-    int suffix = tokens[tokens.length - 1].text().length();
-    return prefix >= suffix ? prefix : -suffix;
+    return prefix.length() >= suffix.length() ? prefix.length() : -suffix.length();
   }
 
   /** The text that every match begins with or, if that is longer, ends with. */
   String anchorText() {
-    return literal != null ? literal : tokens[anchor() < 0 ? tokens.length - 1 : 0].text();
+    return anchor() < 0 ? suffix : prefix;
   }
 
   /** Whether every name that has the anchor matches, as with {@code orders-*}. */
   boolean isSettledByAnchor() {
-    if (literal != null) {
-      return true;
-    }
-    int rest = tokens[0].kind() == Kind.TEXT ? 1 : 0;
-    return tokens.length == rest + 1 && tokens[rest].kind() == Kind.ANY_RUN;
+    return isSettledByAnchor;
   }
 
   boolean matchesAll() {
@@ -98,12 +107,18 @@ final class Pattern {
 
   /** Takes time proportional to the product of the two lengths at worst. */
   boolean matches(String name, String user) {
-    if (literal != null) {
-      return literal.equals(name);
-    }
-    if (!name.endsWith(tokens[tokens.length - 1].text())) {
+    if (name.length() < shortest) {
       return false;
     }
+    if (literal != null) {
+      return name.length() == shortest && literal.equals(name);
+    }
+    return isSettledByAnchor
+        ? shortest == 0 || name.startsWith(prefix)
+        : name.endsWith(suffix) && matchesTokens(name, user);
+  }
+
+  private boolean matchesTokens(String name, String user) {
     int next = 0;
     int at = 0;
     // Only the latest * ever needs to take more: what precedes it is matched as early as can be.

@@ -6,7 +6,11 @@ import org.jspecify.annotations.Nullable;
 /** A resource as a policy names it: a pattern for each level that it goes down to. */
 record ResourcePattern(Pattern tenant, @Nullable Pattern namespace, @Nullable Pattern topic) {
 
-  static ResourcePattern of(List<String> parts) {
+  static List<ResourcePattern> all(@Nullable List<List<String>> resources) {
+    return resources == null ? List.of() : resources.stream().map(ResourcePattern::of).toList();
+  }
+
+  private static ResourcePattern of(List<String> parts) {
     return new ResourcePattern(
         Pattern.shared(parts.get(0)),
         parts.size() > 1 ? Pattern.shared(parts.get(1)) : null,

@@ -20,8 +20,8 @@ public final class Rulebook {
     for (Rule rule : rules) {
       if (!rule.disabled) {
         (rule.onClusters ? onClusters : onResources).add(rule);
-        if (rule.from != Long.MIN_VALUE || rule.until != Long.MAX_VALUE) {
-          changes.addAll(List.of(rule.from, rule.until));
+        if (rule.terms.from != Long.MIN_VALUE || rule.terms.until != Long.MAX_VALUE) {
+          changes.addAll(List.of(rule.terms.from, rule.terms.until));
         }
       }
     }

@@ -100,5 +100,25 @@ public record Rules(
       @Nullable Long until,
       @Nullable List<String> exceptSubjects,
       @Nullable List<List<String>> exceptResources,
-      @Nullable List<String> exceptAddresses) {}
+      @Nullable List<String> exceptAddresses) {
+
+    /** Without its name, subjects and resources. */
+    Policy termsAlone() {
+      return new Policy(
+          "",
+          deny,
+          false,
+          access,
+          List.of(),
+          null,
+          null,
+          subscriptions,
+          addresses,
+          from,
+          until,
+          exceptSubjects,
+          exceptResources,
+          exceptAddresses);
+    }
+  }
 }

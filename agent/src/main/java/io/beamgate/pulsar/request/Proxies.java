@@ -27,12 +27,16 @@ final class Proxies {
     this.ranges = ranges;
   }
 
-  /** Notes that a proxy role was checked on this connection. */
-  void mark(AuthenticationDataSource source) {
-    connections.asMap().putIfAbsent(connectionOf(source), true);
-  }
-
-  boolean isMarked(AuthenticationDataSource source) {
+  /** Notes a check of this role. Says whether it is a client's, on a connection of a proxy role. */
+  boolean note(String role, AuthenticationDataSource source) {
+    var proxyRoles = conf.getProxyRoles();
+    if (proxyRoles.isEmpty()) {
+      return false;
+    }
+    if (proxyRoles.contains(role)) {
+      connections.asMap().putIfAbsent(connectionOf(source), true);
+      return false;
+    }
     return connections.getIfPresent(connectionOf(source)) != null;
   }
 

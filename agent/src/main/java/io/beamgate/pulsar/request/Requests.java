@@ -56,28 +56,22 @@ public final class Requests {
 
   private CompletableFuture<Request> read(Question question, String role, Evidence evidence) {
     AuthenticationDataSource source = evidence.source();
-    boolean viaProxyRole = evidence.forwarded();
-    InetAddress address = null;
-    if (source != null) {
-      if (conf.getProxyRoles().contains(role)) {
-        proxies.mark(source);
-      } else if (!conf.getProxyRoles().isEmpty()) {
-        viaProxyRole |= proxies.isMarked(source);
-      }
-      address = proxies.clientAddress(source, viaProxyRole);
-    }
+    boolean viaProxyRole = (source != null && proxies.note(role, source)) || evidence.forwarded();
+    InetAddress address = source == null ? null : proxies.clientAddress(source, viaProxyRole);
     String operation = operationOf(question, source);
-    InetAddress from = address;
     Function<Credential, Request> request =
         credential ->
             new Request(
-                role, operation, question.resource(), evidence.subscription(), from, credential);
+                role, operation, question.resource(), evidence.subscription(), address, credential);
 
-    if (source != null && (!viaProxyRole || seesClientCredential(source))) {
-      return Credentials.of(role, source).thenApply(request);
+    if (source == null || (viaProxyRole && !seesClientCredential(source))) {
+      boolean anonymous = role.equals(conf.getAnonymousUserRole());
+      return completedFuture(request.apply(anonymous ? Credential.OTHER : Credential.UNKNOWN));
     }
-    boolean anonymous = role.equals(conf.getAnonymousUserRole());
-    return completedFuture(request.apply(anonymous ? Credential.OTHER : Credential.UNKNOWN));
+    var credential = Credentials.of(role, source);
+    return credential.isDone()
+        ? completedFuture(request.apply(credential.join()))
+        : credential.thenApply(request);
   }
 
   /** A proxy passes a REST call's header on, but only Beamgate's provider would then verify it. */

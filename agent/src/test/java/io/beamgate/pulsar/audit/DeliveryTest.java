@@ -163,6 +163,19 @@ class DeliveryTest {
   }
 
   @Test
+  void losesNoAllowedAccessWhileItsThreadIsBehind() throws Exception {
+    try (var spool = spool(ROOMY)) {
+      var audit = new Audit(spool, Duration.ofSeconds(10));
+      int flood = 3 * Audit.MAX_UNFOLDED;
+      IntStream.range(0, flood).forEach(i -> audit.decided(access("u" + i % 2, true), 0));
+      audit.flush();
+      deliver(spool, SERVICE);
+      assertThat(users()).containsExactlyInAnyOrder("u0", "u1");
+      assertThat(count("allowed")).isEqualTo(flood);
+    }
+  }
+
+  @Test
   void skipsATornLineAndCountsIt() throws Exception {
     try (var killed = spool(ROOMY)) {
       killed.append(events(0, 2, false), 0);

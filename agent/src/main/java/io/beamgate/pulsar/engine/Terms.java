@@ -1,0 +1,103 @@
+package io.beamgate.pulsar.engine;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.LoadingCache;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that a policy says but its name, subjects and resources. Policies with equal terms share one
+ * object, which a decision therefore finds in the processor's cache.
+ *
+ * <p>What is unknown resolves toward refusal: it fails an allowance and satisfies a denial, and
+ * inside {@code except} the other way round.
+ */
+final class Terms {
+  private static final LoadingCache<Rules.Policy, Terms> SHARED =
+      Caffeine.newBuilder().weakValues().executor(Runnable::run).build(Terms::new);
+
+  final boolean deny;
+  final int access;
+  final long from;
+  final long until;
+  final List<String> exceptSubjects;
+  final List<ResourcePattern> exceptResources;
+
+  private final Pattern[] subscriptions;
+  private final AddressRange[] addresses;
+  private final AddressRange[] exceptAddresses;
+
+  static Terms of(Rules.Policy policy) {
+    return SHARED.get(policy.termsAlone());
+  }
+
+  private Terms(Rules.Policy policy) {
+    this.deny = policy.deny();
+    this.access = policy.access();
+    this.from = requireNonNullElse(policy.from(), Long.MIN_VALUE);
+    this.until = requireNonNullElse(policy.until(), Long.MAX_VALUE);
+    this.exceptSubjects = orNone(policy.exceptSubjects());
+    this.exceptResources = ResourcePattern.all(policy.exceptResources());
+    this.subscriptions =
+        orNone(policy.subscriptions()).stream().map(Pattern::shared).toArray(Pattern[]::new);
+    this.addresses = ranges(policy.addresses());
+    this.exceptAddresses = ranges(policy.exceptAddresses());
+  }
+
+  /** Whether they hold at the client's time and address. */
+  boolean admit(Client client) {
+    return from <= client.at
+        && client.at < until
+        && (addresses.length == 0 || isIn(addresses, client, deny))
+        && (exceptAddresses.length == 0 || !isIn(exceptAddresses, client, !deny));
+  }
+
+  boolean limitSubscriptions() {
+    return subscriptions.length > 0;
+  }
+
+  /** Whether they speak of this subscription or, given null, to a call that may touch them all. */
+  boolean nameSubscription(@Nullable String subscription, String user) {
+    if (subscription == null || !limitSubscriptions()) {
+      return deny || !limitSubscriptions();
+    }
+    for (Pattern pattern : subscriptions) {
+      if (pattern.matches(subscription, user)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  boolean exceptResource(Resource resource, String user) {
+    for (int at = 0; at < exceptResources.size(); at++) {
+      if (exceptResources.get(at).covers(resource, user)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private static boolean isIn(AddressRange[] ranges, Client client, boolean ifUnknown) {
+    if (client.address == null) {
+      return ifUnknown;
+    }
+    byte[] address = client.address.getAddress();
+    for (AddressRange range : ranges) {
+      if (range.contains(address)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private static AddressRange[] ranges(@Nullable List<String> texts) {
+    return orNone(texts).stream().map(AddressRange::new).toArray(AddressRange[]::new);
+  }
+
+  private static List<String> orNone(@Nullable List<String> texts) {
+    return requireNonNullElse(texts, List.of());
+  }
+}
