@@ -94,7 +94,7 @@ final class Agent {
     epochs = new Epochs(snapshots, conf, settings);
     var judge = new Judge(new Requests(conf, settings.proxyAddresses()), epochs);
     gate = new Gate(judge, audit);
-    var walk = new Walk(judge, grants, audit);
+    var walk = new Walk(judge.withoutCache(), grants, audit);
     cutOff = new CutOff(conf, epochs, walk, gate::lastAdmission, settings.connectedInterval());
     sync = new Sync(server, tokenFile, snapshots, spool, this::status, cutOff::enforce);
     metrics = new AgentMetrics(snapshots, sync, gate.tally(), cutOff, spool).register();

@@ -35,28 +35,28 @@ final class Attachments {
     var topics = new ArrayList<Topic>();
     broker.forEachTopic(topics::add);
     for (Topic topic : topics) {
+      var name = TopicName.get(topic.getName());
       for (Producer producer : topic.getProducers().values()) {
-        add(topic, producer, clients);
+        add(name, producer, clients);
       }
       for (Object subscription : subscriptionsOf(topic)) {
         for (Consumer consumer : ((Subscription) subscription).getConsumers()) {
-          add(topic, consumer, clients);
+          add(name, consumer, clients);
         }
       }
     }
     return topics.size();
   }
 
-  private static void add(Topic topic, Producer producer, List<Client> clients) {
+  private static void add(TopicName topic, Producer producer, List<Client> clients) {
     String role = roleOf(producer.getCnx());
     if (role != null) {
       var data = producer.getCnx().getAuthenticationData();
-      var name = TopicName.get(topic.getName());
-      clients.add(new Client(producer, name, PRODUCE, role, data, producer::disconnect));
+      clients.add(new Client(producer, topic, PRODUCE, role, data, producer::disconnect));
     }
   }
 
-  private static void add(Topic topic, Consumer consumer, List<Client> clients) {
+  private static void add(TopicName topic, Consumer consumer, List<Client> clients) {
     String role = roleOf(consumer.cnx());
     if (role != null) {
       var data =
@@ -65,7 +65,7 @@ final class Attachments {
       clients.add(
           new Client(
               consumer,
-              TopicName.get(topic.getName()),
+              topic,
               CONSUME,
               role,
               data,

@@ -77,13 +77,14 @@ public final class Walk {
     cutOffs.add(cut.size());
 
     long now = System.currentTimeMillis();
+    // Writing the records would take the processor from the threads that send the notices.
+    await(closing);
     if (!cut.isEmpty()) {
       audit.cutOff(cut, now);
     }
     if (census) {
       audit.connected(staying, now);
     }
-    await(closing);
   }
 
   private CompletableFuture<Verdict> judge(Client client) {

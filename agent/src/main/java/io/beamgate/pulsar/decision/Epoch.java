@@ -57,18 +57,21 @@ public final class Epoch {
   }
 
   Decision decide(Request request, long now) {
-    if (engine == null) {
-      return Engine.decideWithoutSnapshot(request, broker);
-    }
     if (kept == null || now < start || lengthOf(request) > MAX_KEPT_LENGTH) {
-      return engine.decide(request, broker, now);
+      return decideAfresh(request, now);
     }
     Decision decision = kept.getIfPresent(request);
     if (decision == null) {
-      decision = engine.decide(request, broker, now);
+      decision = decideAfresh(request, now);
       kept.put(request, decision);
     }
     return decision;
+  }
+
+  Decision decideAfresh(Request request, long now) {
+    return engine == null
+        ? Engine.decideWithoutSnapshot(request, broker)
+        : engine.decide(request, broker, now);
   }
 
   private static int lengthOf(Request request) {

@@ -25,10 +25,21 @@ public final class Judge {
       new Fault(LoggerFactory.getLogger(Judge.class), "decide a request, and refuses it");
   private final Requests requests;
   private final Epochs epochs;
+  private final boolean keepsDecisions;
 
   public Judge(Requests requests, Epochs epochs) {
+    this(requests, epochs, true);
+  }
+
+  private Judge(Requests requests, Epochs epochs, boolean keepsDecisions) {
     this.requests = requests;
     this.epochs = epochs;
+    this.keepsDecisions = keepsDecisions;
+  }
+
+  /** One for going through all clients, where filling the cache would take longer than deciding. */
+  public Judge withoutCache() {
+    return new Judge(requests, epochs, false);
   }
 
   public CompletableFuture<Verdict> judge(
@@ -53,7 +64,7 @@ public final class Judge {
   private CompletableFuture<Verdict> decide(Question question, Request request, Grants grants) {
     long now = System.currentTimeMillis();
     Epoch epoch = epochs.at(now);
-    Decision decision = epoch.decide(request, now);
+    Decision decision = keepsDecisions ? epoch.decide(request, now) : epoch.decideAfresh(request, now);
     long revision = epoch.revision();
     if (!decision.shadowed()) {
       var access = access(question, request, decision, revision, decision.allowed());

@@ -35,10 +35,12 @@ final class Branch {
     if (below == null) {
       return this;
     }
-    if (children == null) {
-      children = new HashMap<>();
-    }
-    return children.computeIfAbsent(below.source, source -> new Branch(below));
+    return table().computeIfAbsent(below.source, source -> new Branch(below));
+  }
+
+  /** The same for a pattern that is parsed only the first time. */
+  Branch child(String below) {
+    return table().computeIfAbsent(below, source -> new Branch(new Pattern(source)));
   }
 
   void add(long entry) {
@@ -56,5 +58,12 @@ final class Branch {
     long[] sorted = Arrays.copyOf(entries, size);
     Arrays.sort(sorted);
     return sorted;
+  }
+
+  private Map<String, Branch> table() {
+    if (children == null) {
+      children = new HashMap<>();
+    }
+    return children;
   }
 }

@@ -29,7 +29,7 @@ public final class Directory {
 
   private void enter(Rules.Subject subject, int number, Branch root) {
     for (String user : requireNonNullElse(subject.users(), List.<String>of())) {
-      root.child(new Pattern(user)).add(number);
+      root.child(user).add(number);
     }
     for (String group : requireNonNullElse(subject.tokenGroups(), List.<String>of())) {
       tokenGroups.computeIfAbsent(group, name -> new ArrayList<>(1)).add(number);
