@@ -9,32 +9,23 @@ import { type Run, rounded } from './benchmark.ts';
 
 const BENCH_JAR = fileURLToPath(new URL('jvm/target/bench.jar', import.meta.url));
 
-interface Extras {
-  extraJars?: string[];
-  /** Takes the whole heap at the start, so that the kernel's page faults are not measured. */
-  steadyHeap?: boolean;
-}
-
-function jvmOptions({ quick }: Run, { extraJars = [], steadyHeap }: Extras) {
-  return {
-    extraJars: [...extraJars, agentJar(), BENCH_JAR],
-    fullSpeed: !quick,
-    jvmArguments: steadyHeap && !quick ? ['-Xms1g', '-Xmx1g', '-XX:+AlwaysPreTouch'] : [],
-  };
+function jvmOptions({ quick }: Run, extraJars: string[] = []) {
+  return { extraJars: [...extraJars, agentJar(), BENCH_JAR], fullSpeed: !quick };
 }
 
 /** Starts a JVM in which to call the classes of `jvm/`. */
-export async function startJava(run: Run, extras: Extras = {}): Promise<Driver> {
-  const driver = await startDriver({ dir: join(run.dir, 'java'), ...jvmOptions(run, extras) });
+export async function startJava(run: Run): Promise<Driver> {
+  const driver = await startDriver({ dir: join(run.dir, 'java'), ...jvmOptions(run) });
   run.defer(() => driver.stop());
   return driver;
 }
 
-export interface Suite extends Extras {
+export interface Suite {
   /** A JMH class in `jvm/`. */
   name: string;
   /** The broker on whose class path it runs. */
   pulsar: PulsarVersion;
+  extraJars?: string[];
   /** How long each trial runs before it is measured. */
   warmUpSeconds: number;
   /** The values of each `@Param`. */
@@ -57,7 +48,7 @@ export function describe({ mean, error }: Score): string {
 }
 
 /** Runs a JMH suite, and gives the function that finds a trial's score by its parameters. */
-export async function jmh(run: Run, { name, pulsar, warmUpSeconds, params, ...extras }: Suite) {
+export async function jmh(run: Run, { name, pulsar, warmUpSeconds, params, extraJars }: Suite) {
   const results = join(run.dir, 'jmh.json');
   const timing = run.quick
     ? '-f 0 -wi 1 -w 100ms -i 1 -r 100ms'
@@ -69,7 +60,7 @@ export async function jmh(run: Run, { name, pulsar, warmUpSeconds, params, ...ex
       ...['-bm', 'avgt', '-tu', 'us', '-foe', 'true', '-rf', 'json', '-rff', results],
       ...Object.entries(params).flatMap(([param, values]) => ['-p', `${param}=${values}`]),
     ],
-    { ...jvmOptions(run, extras), logLevels: { 'io.beamgate': 'error' } },
+    { ...jvmOptions(run, extraJars), logLevels: { 'io.beamgate': 'error' } },
   );
   const [stdout, stderr] = await Promise.all([
     text(child.stdout),

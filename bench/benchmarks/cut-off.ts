@@ -27,19 +27,20 @@ export const cutOff: Benchmark = async (run) => {
   const leavers = await gather(driver, broker, leaving, topics);
   await stayers.call('attachBoth').get();
 
-  const delays: number[] = [];
-  for (let round = -warmUps; round < rounds; round++) {
+  const all: number[][] = [];
+  while (all.length < warmUps + rounds) {
     await leavers.call('attachBoth').get();
-    const found = await takeAccess(service, leaving, leavers);
-    if (round >= 0) delays.push(...found);
+    all.push(await takeAccess(service, leaving, leavers));
   }
+  const delays = all.slice(warmUps).flat();
+  const cold = percentile(all[0] ?? [], 100);
   assert.equal(await stayers.call('disconnected').get(), 0, 'other clients were disturbed');
   const latency: Figure = {
     what: `Answer to the disconnect of ${count / 10} among ${rounded(count)} clients, p99`,
     value: percentile(delays, 99),
     unit: 'ms',
     target: { atMost: 250 },
-    detail: `median ${median(delays)} ms, slowest ${percentile(delays, 100)} ms`,
+    detail: `median ${median(delays)} ms, slowest ${percentile(delays, 100)} ms; ${cold} ms the first time`,
   };
   if (run.quick) return [latency];
 

@@ -24,7 +24,6 @@ export const provider: Benchmark = async (run) => {
   const scoreOf = await jmh(run, {
     name: 'ProviderBenchmark',
     pulsar: DEFAULT_VERSION,
-    steadyHeap: true,
     warmUpSeconds: 5,
     params: {
       folder: [run.dir],

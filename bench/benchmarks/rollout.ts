@@ -13,10 +13,7 @@ const PROBE = { user: 'probe', topic: 'persistent://public/default/probe' };
 /** From the API's answer to the agent's new decision, and the heap that the agent then holds. */
 export const rollout: Benchmark = async (run) => {
   const { quick } = run;
-  const [server, driver] = await Promise.all([
-    startServer(run),
-    startJava(run, { steadyHeap: true }),
-  ]);
+  const [server, driver] = await Promise.all([startServer(run), startJava(run)]);
   const serve = (policies: number) =>
     createService(
       server,

@@ -16,7 +16,6 @@ export interface JvmOptions {
   logLevels?: Record<string, 'debug' | 'info' | 'warn' | 'error' | 'off'>;
   /** Runs with the JVM's usual compilers and collector, as a benchmark must. */
   fullSpeed?: boolean;
-  jvmArguments?: string[];
   /** Added to the environment. */
   env?: Record<string, string>;
 }
@@ -31,6 +30,9 @@ const OPENED_PACKAGES = [
   'java.management/sun.management',
   'jdk.management/com.sun.management.internal',
 ];
+
+/** The whole heap at the start, as Pulsar's launcher takes it, so that no page fault is measured. */
+const FULL_SPEED = ['-Xms2g', '-Xmx2g', '-XX:+AlwaysPreTouch'];
 
 const QUICK_START = ['-Xms256m', '-Xmx1g', '-XX:TieredStopAtLevel=1', '-XX:+UseSerialGC'];
 
@@ -75,14 +77,13 @@ export class Jvm {
     const classPath = [...this.#jars, driverJar(), ...(options.extraJars ?? [])];
     const command = [
       this.#java.command,
-      ...(options.fullSpeed ? ['-Xmx2g'] : QUICK_START),
+      ...(options.fullSpeed ? FULL_SPEED : QUICK_START),
       ...['-XX:-UsePerfData', '-Xlog:disable', ...(await this.#classSharing())],
       ...OPENED_PACKAGES.map((name) => `--add-opens=${name}=ALL-UNNAMED`),
       '-Dio.netty.tryReflectionSetAccessible=true',
       '-Dlog4j2.disable.jmx=true',
       `-Dlog4j2.configurationFile=${await this.#writeLogSettings(options)}`,
       `-Djava.io.tmpdir=${this.#dir}`,
-      ...(options.jvmArguments ?? []),
       await classPathArgument(classPath, this.#dir),
       ...mainAndArguments,
     ];
