@@ -1,10 +1,10 @@
-import { createPrivateKey, generateKeyPairSync, type KeyObject } from 'node:crypto';
+import { generateKeyPairSync } from 'node:crypto';
 import type { Announcer } from './announcer.ts';
 import { record } from './journal.ts';
 import type { Database, Tables } from './schema.ts';
 import { nextIssuedAt } from './services.ts';
 
-type KeyRow = Tables['keys'];
+export type KeyRow = Tables['keys'];
 
 export function newKey(purpose: KeyRow['purpose'], createdAt = Date.now()): KeyRow {
   const { privateKey } = generateKeyPairSync('ed25519', {
@@ -24,13 +24,12 @@ export class Keys {
     this.#announcer = announcer;
   }
 
-  async get(purpose: KeyRow['purpose']): Promise<{ key: KeyObject; createdAt: number }> {
-    const { privateKey, createdAt } = await this.#db
+  get(purpose: KeyRow['purpose']): Promise<KeyRow> {
+    return this.#db
       .selectFrom('keys')
       .selectAll()
       .where('purpose', '=', purpose)
       .executeTakeFirstOrThrow();
-    return { key: createPrivateKey(privateKey), createdAt };
   }
 
   /**

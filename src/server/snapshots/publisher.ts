@@ -3,7 +3,7 @@ import { DAY, MINUTE } from '../../store/audit/schema.ts';
 import type { ServiceRow } from '../../store/services.ts';
 import type { Store } from '../../store/store.ts';
 import { PartWriter } from './parts.ts';
-import { loadSigner } from './signer.ts';
+import { type Signer, signerSource } from './signer.ts';
 import { Snapshot } from './snapshot.ts';
 
 interface Stamps {
@@ -29,11 +29,13 @@ export function isCredible(held: Stamps, service: ServiceRow): boolean {
 /** Compiles and signs each service's snapshot, once however many agents ask for it. */
 export class Publisher {
   readonly #store: Store;
+  readonly #signer: () => Promise<Signer>;
   readonly #latest = new Map<string, Edition>();
   #rotation = { at: 0, done: Promise.resolve() };
 
   constructor(store: Store) {
     this.#store = store;
+    this.#signer = signerSource(store.keys);
   }
 
   /** The snapshot of a service as its row was read, or a later one. */
@@ -67,7 +69,7 @@ export class Publisher {
   }
 
   async keyStatus(): Promise<{ fingerprint: string; certifiedAt: number }> {
-    const { fingerprint, certifiedAt } = await loadSigner(this.#store.keys);
+    const { fingerprint, certifiedAt } = await this.#signer();
     return { fingerprint, certifiedAt };
   }
 
@@ -80,7 +82,7 @@ export class Publisher {
   }
 
   async #build(service: ServiceRow, writer: PartWriter): Promise<Snapshot> {
-    const signer = await loadSigner(this.#store.keys);
+    const signer = await this.#signer();
     const { state } = await this.#store.revisions.contents(service);
     return Snapshot.of(service, writer.write(state), signer);
   }

@@ -1,6 +1,6 @@
-import { createPublicKey, type KeyObject } from 'node:crypto';
+import { createPrivateKey, createPublicKey, type KeyObject } from 'node:crypto';
 import { CompactSign, calculateJwkThumbprint } from 'jose';
-import type { Keys } from '../../store/keys.ts';
+import type { KeyRow, Keys } from '../../store/keys.ts';
 
 /** The server's keys as they stand, ready to sign snapshots. */
 export interface Signer {
@@ -11,9 +11,23 @@ export interface Signer {
   sign(payload: object): Promise<string>;
 }
 
-export async function loadSigner(keys: Keys): Promise<Signer> {
-  const { key: rootKey } = await keys.get('root');
-  const { key, createdAt: certifiedAt } = await keys.get('signing');
+/** Gives the signer for the keys in the database, which another server may replace at any time. */
+export function signerSource(keys: Keys): () => Promise<Signer> {
+  let last: { privateKey: string; signer: Signer } | undefined;
+  return async () => {
+    const signing = await keys.get('signing');
+    if (last?.privateKey !== signing.privateKey) {
+      const signer = await createSigner(await keys.get('root'), signing);
+      last = { privateKey: signing.privateKey, signer };
+    }
+    return last.signer;
+  };
+}
+
+async function createSigner(rootRow: KeyRow, signing: KeyRow): Promise<Signer> {
+  const rootKey = createPrivateKey(rootRow.privateKey);
+  const key = createPrivateKey(signing.privateKey);
+  const certifiedAt = signing.createdAt;
   const root = publicJwk(rootKey);
   const certified = { key: publicJwk(key), certifiedAt };
   const certificate = await sign({ typ: 'beamgate-key' }, certified, rootKey);

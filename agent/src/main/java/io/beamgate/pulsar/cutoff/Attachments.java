@@ -52,7 +52,9 @@ final class Attachments {
     String role = roleOf(producer.getCnx());
     if (role != null) {
       var data = producer.getCnx().getAuthenticationData();
-      clients.add(new Client(producer, topic, PRODUCE, role, data, producer::disconnect));
+      clients.add(
+          new Client(
+              producer, topic, PRODUCE, role, data, producer.getCnx(), producer::disconnect));
     }
   }
 
@@ -69,6 +71,7 @@ final class Attachments {
               CONSUME,
               role,
               data,
+              consumer.cnx(),
               () -> {
                 consumer.disconnect();
                 return completedFuture(null);

@@ -3,6 +3,7 @@ package io.beamgate.pulsar.cutoff;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.apache.pulsar.broker.authentication.AuthenticationDataSource;
+import org.apache.pulsar.broker.service.TransportCnx;
 import org.apache.pulsar.common.naming.TopicName;
 import org.apache.pulsar.common.policies.data.TopicOperation;
 import org.jspecify.annotations.Nullable;
@@ -19,4 +20,5 @@ record Client(
     TopicOperation operation,
     String role,
     @Nullable AuthenticationDataSource data,
+    TransportCnx connection,
     Supplier<CompletableFuture<?>> disconnect) {}

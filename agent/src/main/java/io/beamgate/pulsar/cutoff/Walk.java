@@ -1,5 +1,7 @@
 package io.beamgate.pulsar.cutoff;
 
+import static java.util.concurrent.CompletableFuture.allOf;
+import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.beamgate.pulsar.audit.Access;
@@ -17,6 +19,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.LongAdder;
 import org.apache.pulsar.broker.authorization.AuthorizationProvider;
+import org.apache.pulsar.broker.service.TransportCnx;
 import org.slf4j.LoggerFactory;
 
 /** Decides attached clients anew, and disconnects those that would not be let in now. */
@@ -52,7 +55,7 @@ public final class Walk {
     await(verdicts);
 
     Set<Object> refusedNow = Collections.newSetFromMap(new IdentityHashMap<>());
-    var closing = new ArrayList<CompletableFuture<?>>();
+    var leaving = new IdentityHashMap<TransportCnx, List<Client>>();
     var cut = new ArrayList<Access>();
     var staying = new HashMap<Access, Long>();
     for (int i = 0; i < clients.size(); i++) {
@@ -65,7 +68,7 @@ public final class Walk {
       Client client = clients.get(i);
       Access access = verdict.access();
       if (!access.allowed()) {
-        closing.add(disconnect(client));
+        leaving.computeIfAbsent(client.connection(), unused -> new ArrayList<>()).add(client);
         if (refusedNow.add(client.handle()) && !refused.contains(client.handle())) {
           cut.add(access);
         }
@@ -77,8 +80,8 @@ public final class Walk {
     cutOffs.add(cut.size());
 
     long now = System.currentTimeMillis();
-    // Writing the records would take the processor from the threads that send the notices.
-    await(closing);
+    // First, since writing the records would take the processor from the connections' threads.
+    await(leaving.values().stream().map(this::disconnectAll).toList());
     if (!cut.isEmpty()) {
       audit.cutOff(cut, now);
     }
@@ -97,19 +100,27 @@ public final class Walk {
                 client.topic(), client.role(), client.operation(), client.data()));
   }
 
+  /** In one turn of their connection's thread, which then sends the notices in one write. */
+  private CompletableFuture<?> disconnectAll(List<Client> clients) {
+    return completedFuture(clients)
+        .thenComposeAsync(
+            all -> allOf(all.stream().map(this::disconnect).toArray(CompletableFuture<?>[]::new)),
+            clients.get(0).connection()::execute);
+  }
+
   /** One client's failure must not spare the rest. */
   private CompletableFuture<?> disconnect(Client client) {
     try {
       return client.disconnect().get();
     } catch (RuntimeException e) {
       fault.raised(e);
-      return CompletableFuture.completedFuture(null);
+      return completedFuture(null);
     }
   }
 
   private static void await(List<? extends CompletableFuture<?>> futures) {
     var open = futures.stream().filter(each -> !each.isDone()).toArray(CompletableFuture<?>[]::new);
-    CompletableFuture.allOf(open)
+    allOf(open)
         .exceptionally(unused -> null)
         .completeOnTimeout(null, PATIENCE_SECONDS, SECONDS)
         .join();

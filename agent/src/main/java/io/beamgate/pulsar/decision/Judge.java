@@ -64,7 +64,8 @@ public final class Judge {
   private CompletableFuture<Verdict> decide(Question question, Request request, Grants grants) {
     long now = System.currentTimeMillis();
     Epoch epoch = epochs.at(now);
-    Decision decision = keepsDecisions ? epoch.decide(request, now) : epoch.decideAfresh(request, now);
+    Decision decision =
+        keepsDecisions ? epoch.decide(request, now) : epoch.decideAfresh(request, now);
     long revision = epoch.revision();
     if (!decision.shadowed()) {
       var access = access(question, request, decision, revision, decision.allowed());

@@ -14,6 +14,15 @@ final class Numbers {
     items[size++] = item;
   }
 
+  void addIfAbsent(int item) {
+    for (int at = 0; at < size; at++) {
+      if (items[at] == item) {
+        return;
+      }
+    }
+    add(item);
+  }
+
   int size() {
     return size;
   }

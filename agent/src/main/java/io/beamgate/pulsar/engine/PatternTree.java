@@ -170,7 +170,9 @@ final class PatternTree {
   }
 
   private int packTable(Collection<Branch> children) {
-    int[] anchors = children.stream().mapToInt(it -> it.pattern.anchor()).distinct().toArray();
+    var distinct = new Numbers();
+    children.forEach(child -> distinct.addIfAbsent(child.pattern.anchor()));
+    int[] anchors = distinct.toArray();
     int slots = 2 * Integer.highestOneBit(children.size() * 3 / 2);
     int table = reserve(anchors.length + 2 + 2 * slots);
     cells[table] = anchors.length;

@@ -18,14 +18,24 @@ import java.text.ParseException;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A snapshot's first line, which is signed and vouches for the others.
  *
+ * @param certificate that of the key which signed it
  * @param parts the digests of the other lines
  */
 record Head(
-    String line, String service, String type, Snapshot.Version version, List<String> parts) {
+    String line,
+    Certificate certificate,
+    String service,
+    String type,
+    Snapshot.Version version,
+    List<String> parts) {
+
+  /** A signing key that the root vouches for, and the compact JWS that says so. */
+  record Certificate(String text, OctetKeyPair key, long certifiedAt) {}
 
   private static final int FORMAT = 1;
 
@@ -35,8 +45,12 @@ record Head(
   /** What precedes the 32 bytes of an Ed25519 key in a SubjectPublicKeyInfo (RFC 8410). */
   private static final String KEY_INFO_PREFIX = "302a300506032b6570032100";
 
-  /** Follows the chain from the token's fingerprint: root key, signing key, payload. */
-  static Head verify(String line, AgentToken token)
+  /**
+   * Follows the chain from the token's fingerprint: root key, signing key, payload.
+   *
+   * @param trusted a certificate that was verified under the same token before
+   */
+  static Head verify(String line, AgentToken token, @Nullable Certificate trusted)
       throws RefusedSnapshotException, ParseException, JOSEException, GeneralSecurityException {
     require(line.length() <= MAX_LENGTH, "it is not a snapshot: its first line is too long");
     var jws = JWSObject.parse(line);
@@ -45,9 +59,10 @@ record Head(
     require(
         root.computeThumbprint().toString().equals(token.fingerprint()),
         "it comes from another server than the agent's token");
-    var certificate = JWSObject.parse(JSONObjectUtils.getString(header, "certificate"));
-    var certified = payloadOf(certificate, "beamgate-key", root);
-    var payload = payloadOf(jws, "beamgate-snapshot", key(certified, "key"));
+    String text = JSONObjectUtils.getString(header, "certificate");
+    var certificate =
+        trusted != null && trusted.text().equals(text) ? trusted : certify(text, root);
+    var payload = payloadOf(jws, "beamgate-snapshot", certificate.key());
 
     int format = JSONObjectUtils.getInt(payload, "format");
     require(format == FORMAT, "its format is %d and this agent reads %d".formatted(format, FORMAT));
@@ -57,13 +72,21 @@ record Head(
         "it is of service `%s`, which the agent's token is not for".formatted(service));
     return new Head(
         line,
+        certificate,
         service,
         JSONObjectUtils.getString(payload, "type"),
         new Snapshot.Version(
             JSONObjectUtils.getLong(payload, "revision"),
             JSONObjectUtils.getLong(payload, "issuedAt"),
-            JSONObjectUtils.getLong(certified, "certifiedAt")),
+            certificate.certifiedAt()),
         JSONObjectUtils.getStringList(payload, "parts"));
+  }
+
+  private static Certificate certify(String text, OctetKeyPair root)
+      throws GeneralSecurityException, ParseException, RefusedSnapshotException {
+    var payload = payloadOf(JWSObject.parse(text), "beamgate-key", root);
+    return new Certificate(
+        text, key(payload, "key"), JSONObjectUtils.getLong(payload, "certifiedAt"));
   }
 
   private static OctetKeyPair key(Map<String, Object> holder, String name)

@@ -40,6 +40,10 @@ public final class Snapshot {
     return body == null ? null : body.engine;
   }
 
+  Head.Certificate certificate() {
+    return head.certificate();
+  }
+
   @Nullable Body body() {
     return body;
   }

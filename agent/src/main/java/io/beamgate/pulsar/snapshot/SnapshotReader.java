@@ -31,7 +31,7 @@ public final class SnapshotReader {
     Iterator<String> lines = linesOf(signed);
     require(lines.hasNext(), "it is empty");
     try {
-      Head head = Head.verify(lines.next(), token);
+      Head head = Head.verify(lines.next(), token, held == null ? null : held.certificate());
       // The parts of another type of service are not ours to read.
       if (!TYPE.equals(head.type())) {
         return new Snapshot(head, null);

@@ -13,6 +13,7 @@ import io.beamgate.pulsar.engine.Request;
 import io.beamgate.pulsar.engine.Resource;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -78,6 +79,19 @@ class SnapshotsTest {
     snapshots.receive(SERVER.snapshot(Signer.payload(1, 100, ""), certificate, next), () -> {});
     assertThatThrownBy(() -> snapshots.receive(signed(2, 200), () -> {}))
         .hasMessageContaining("older");
+  }
+
+  @Test
+  void verifiesEachSnapshotUnderACertificateThatItKnows() throws Exception {
+    var snapshots = start(null);
+    snapshots.receive(signed(1, 1), () -> {});
+    String genuine = Signer.certificate(SERVER.root, SERVER.key, 1);
+    var forger = Signer.newKey();
+    for (String certificate : List.of(genuine, Signer.certificate(forger, forger, 1))) {
+      byte[] forged = SERVER.snapshot(Signer.payload(2, 2, ""), certificate, forger);
+      assertThatThrownBy(() -> snapshots.receive(forged, () -> {}))
+          .hasMessageContaining("signature does not verify");
+    }
   }
 
   @Test
