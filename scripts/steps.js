@@ -97,7 +97,8 @@ export async function step(title, command, { talkative, ...options } = {}) {
  */
 export async function unlessCurrent(name, { inputs, outputs }, work) {
   const stamp = join(STAMPS, name);
-  const hash = createHash('sha256');
+  // The bytecode of `check` is for one version of Node.
+  const hash = createHash('sha256').update(process.version);
   for (const file of inputs.flatMap((input) => filesIn(join(ROOT, input)))) {
     hash.update(file).update(readFileSync(file));
   }

@@ -1,12 +1,4 @@
-import {
-  chmodSync,
-  copyFileSync,
-  existsSync,
-  mkdirSync,
-  readFileSync,
-  renameSync,
-  rmSync,
-} from 'node:fs';
+import { copyFileSync, existsSync, mkdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { filesIn, maven, npmTool, ROOT, requireTools, step, unlessCurrent } from './steps.js';
 
@@ -31,12 +23,12 @@ export async function install() {
 }
 
 function typescript() {
-  const inputs = ['src', 'scripts/targets.js', 'tsconfig.json', 'package-lock.json'];
-  return unlessCurrent('typescript', { inputs, outputs: ['dist/cli/main.js'] }, async () => {
+  const inputs = ['src', 'scripts/launcher.js', 'tsconfig.json', 'package-lock.json'];
+  return unlessCurrent('typescript', { inputs, outputs: ['dist/cli/beamgate.cjs'] }, async () => {
     await step('Compiling TypeScript', npmTool('tsc'));
     removeOrphans();
-    await bundleCheck();
-    chmodSync(join(ROOT, 'dist/cli/main.js'), 0o755);
+    const launcher = [process.execPath, join(ROOT, 'scripts/launcher.js')];
+    await step('Building the command', launcher, { stdio: ['ignore', 'ignore', 2] });
   });
 }
 
@@ -48,26 +40,6 @@ function removeOrphans() {
     const compiled = source !== path && !path.startsWith('console/');
     if (compiled && !existsSync(join(ROOT, 'src', source))) rmSync(file);
   }
-}
-
-/** Makes `check` one file. Scripts call it in loops, and finding its modules took half its time. */
-async function bundleCheck() {
-  const { build } = await import('esbuild');
-  const file = join(ROOT, 'dist/cli/commands/check.js');
-  await build({
-    entryPoints: [file],
-    outfile: file,
-    allowOverwrite: true,
-    bundle: true,
-    minify: true,
-    platform: 'node',
-    format: 'esm',
-    // The program recognizes their errors by class, so there must be only one of each.
-    external: ['commander', join(ROOT, 'dist/cli/failure.js')],
-    banner: {
-      js: "import { createRequire } from 'node:module'; const require = createRequire(import.meta.url);",
-    },
-  });
 }
 
 function agent() {

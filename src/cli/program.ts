@@ -2,8 +2,6 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { extname } from 'node:path';
 import { Command } from 'commander';
 
-const COMMANDS = new URL('commands/', import.meta.url);
-
 /** The headings of `--help`, in order. Each command names its own. */
 const GROUPS = [
   'Get started:',
@@ -15,10 +13,14 @@ const GROUPS = [
 ];
 
 /**
- * The `beamgate` program. Given the name of a command, it has only that one, so that `check` does
- * not wait for the server's modules to load.
+ * The `beamgate` program. Given the name of a command, it has only that one, so that it does not
+ * wait for the server's modules to load.
  */
 export async function loadProgram(wanted?: string): Promise<Command> {
+  return createProgram(await loadCommands(wanted));
+}
+
+export function createProgram(commands: Command[]): Command {
   const manifest: { version: string; description: string } = JSON.parse(
     readFileSync(new URL('../../package.json', import.meta.url), 'utf8'),
   );
@@ -27,7 +29,6 @@ export async function loadProgram(wanted?: string): Promise<Command> {
     .version(manifest.version)
     .enablePositionalOptions();
 
-  const commands = await loadCommands(wanted);
   commands.sort((a, b) => GROUPS.indexOf(a.helpGroup()) - GROUPS.indexOf(b.helpGroup()));
   for (const command of commands) program.addCommand(command);
   throwInsteadOfExiting(program);
@@ -35,11 +36,12 @@ export async function loadProgram(wanted?: string): Promise<Command> {
 }
 
 async function loadCommands(wanted: string | undefined): Promise<Command[]> {
+  const folder = new URL('commands/', import.meta.url);
   const extension = extname(import.meta.url);
-  const all = readdirSync(COMMANDS).filter((file) => extname(file) === extension);
+  const all = readdirSync(folder).filter((file) => extname(file) === extension);
   const files = all.includes(wanted + extension) ? [wanted + extension] : all;
   const modules: { default: Command }[] = await Promise.all(
-    files.map((file) => import(new URL(file, COMMANDS).href)),
+    files.map((file) => import(new URL(file, folder).href)),
   );
   return modules.map((module) => module.default);
 }

@@ -1,10 +1,11 @@
 import { spawnSync } from 'node:child_process';
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { afterAll, describe, expect, test } from 'vitest';
+import { bundleIn } from '../../src/cli/launch/bundle.ts';
 
-const MAIN = new URL('../../dist/cli/main.js', import.meta.url).pathname;
+const MAIN = new URL('../../dist/cli/beamgate.cjs', import.meta.url).pathname;
 const POLICIES = `
 policies:
   - { name: write, allow: [produce], subjects: [token-group:eu], resources: [t], validUntil: 2040-01-01T00:00Z }
@@ -39,6 +40,24 @@ describe('check', () => {
       status: 1,
       stdout: expect.stringContaining('`write` ended at 2040-01-01T00:00:00Z'),
     });
+  });
+
+  test('starts from bytecode that this Node takes, and answers the same without it', () => {
+    const { source, bytecode } = bundleIn(dirname(MAIN));
+    const script = `
+      const { readFileSync } = require('node:fs');
+      const [source, cachedData] = process.argv.slice(1).map((file) => readFileSync(file));
+      new (require('node:vm').Script)(String(source), { cachedData }).cachedDataRejected`;
+    const probe = spawnSync(process.execPath, ['-p', script, source, bytecode]);
+    expect(String(probe.stdout)).toBe('false\n');
+
+    const copy = join(folder, 'dist/cli/beamgate.cjs');
+    cpSync(MAIN, copy);
+    cpSync(source, bundleIn(dirname(copy)).source);
+    cpSync(join(MAIN, '../../../package.json'), join(folder, 'package.json'));
+    const line = `${produce} --at 2039-12-31T23:59Z`;
+    const elsewhere = spawnSync(process.execPath, [copy, ...line.split(' ')], { cwd: folder });
+    expect([elsewhere.status, String(elsewhere.stdout)]).toEqual([0, beamgate(line).stdout]);
   });
 
   test("decides as the named cluster's broker", () => {

@@ -91,7 +91,7 @@ test('docs/policies.md prints what it shows', () => {
   expect(steps).toHaveLength(4);
   for (const [, line, output] of steps) {
     const [name, ...words] = line.split(' ');
-    const script = name === 'beamgate' ? [join(ROOT, 'dist/cli/main.js')] : [];
+    const script = name === 'beamgate' ? [join(ROOT, 'dist/cli/beamgate.cjs')] : [];
     const { stdout, stderr } = spawnSync(process.execPath, [...script, ...words], {
       cwd: folder,
       encoding: 'utf8',
