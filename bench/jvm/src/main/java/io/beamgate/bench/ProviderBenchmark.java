@@ -21,7 +21,11 @@ import org.openjdk.jmh.runner.IterationType;
 /** Goes round a workload's requests in batches, and fails on the first wrong answer. */
 @State(Scope.Benchmark)
 public class ProviderBenchmark {
-  private static final int BATCH = 250;
+  /**
+   * Few enough that the arguments are still in the processor's cache, like those of a command that
+   * was just read. The JVM allocates past the outer caches, so hundreds would come from memory.
+   */
+  private static final int BATCH = 10;
 
   /** Holds the workloads. */
   @Param("")
