@@ -65,6 +65,6 @@ if (process.argv[2] === 'written') {
 } else {
   for (const [index, { state, broker, questions }] of [...generatedServices()].entries()) {
     const checks = questions.map((it) => ({ ...request(it), expected: decide(state, it, broker) }));
-    printService(index % 2 ? crowded(state) : state, broker, checks);
+    printService(index % 5 ? state : crowded(state), broker, checks);
   }
 }

@@ -112,7 +112,7 @@ public final class Walk {
   private CompletableFuture<?> disconnect(Client client) {
     try {
       return client.disconnect().get();
-    } catch (RuntimeException e) {
+    } catch (RuntimeException | Error e) {
       fault.raised(e);
       return completedFuture(null);
     }

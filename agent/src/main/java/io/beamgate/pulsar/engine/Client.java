@@ -15,8 +15,8 @@ final class Client {
   /** Those, and the subjects that it cannot be shown not to be. All of these close. */
   final int[] possibly;
 
-  /** A bit for each of those, by its number modulo 64. */
-  private final long sieve;
+  /** Those again, as a sieve for {@link PatternTree#sift}. */
+  final long sieve;
 
   Client(Request request, long at, int[] surely, int[] possibly) {
     this.user = request.user();
@@ -26,21 +26,17 @@ final class Client {
     this.possibly = possibly;
     long bits = 0;
     for (int subject : possibly) {
-      bits |= 1L << subject;
+      bits |= PatternTree.bitOf(subject);
     }
     this.sieve = bits;
   }
 
   boolean mayBe(int subject) {
-    if ((sieve & 1L << subject) == 0) {
-      return false;
-    }
+    boolean found = false;
     for (int possible : possibly) {
-      if (possible == subject) {
-        return true;
-      }
+      found |= possible == subject;
     }
-    return false;
+    return found;
   }
 
   /** Whether it is known to be surely all that it possibly is. */

@@ -3,6 +3,7 @@ package io.beamgate.pulsar.engine;
 import static java.util.Objects.requireNonNullElse;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -40,36 +41,49 @@ public final class Directory {
     String user = request.user();
     var patterns = new Numbers();
     users.collect(PatternTree.ROOT, user, user, patterns);
-    Numbers found = subjectsOf(patterns);
+    int[] matched = subjectsOf(patterns);
 
     boolean groupsKnown = request.credential() instanceof Credential.Other;
     if (request.credential() instanceof Credential.Token token && token.groups() != null) {
       groupsKnown = true;
-      for (String group : token.groups()) {
-        tokenGroups.getOrDefault(group, List.of()).forEach(found::add);
-      }
+      matched = withGroups(matched, token.groups());
     }
-    int[] matched = found.toArray();
     // Anybody can be anonymous, so no pattern opens anything to that role.
     int[] surely = user.equals(broker.anonymousUserRole()) ? spellingOut(user) : matched;
     if (groupsKnown) {
       return new Client(request, now, surely, matched);
     }
-    found.add(SubjectNumbers.UNKNOWN_GROUPS);
-    return new Client(request, now, surely, found.toArray());
+    int[] possibly = Arrays.copyOf(matched, matched.length + 1);
+    possibly[matched.length] = SubjectNumbers.UNKNOWN_GROUPS;
+    return new Client(request, now, surely, possibly);
+  }
+
+  private int[] withGroups(int[] subjects, List<String> groups) {
+    var all = new Numbers();
+    for (int subject : subjects) {
+      all.add(subject);
+    }
+    for (String group : groups) {
+      tokenGroups.getOrDefault(group, List.of()).forEach(all::add);
+    }
+    return all.toArray();
   }
 
   private int[] spellingOut(String user) {
     var literals = new Numbers();
     users.collectLiterals(PatternTree.ROOT, user, literals);
-    return subjectsOf(literals).toArray();
+    return subjectsOf(literals);
   }
 
-  private Numbers subjectsOf(Numbers nodes) {
-    var subjects = new Numbers();
+  private int[] subjectsOf(Numbers nodes) {
+    int count = 0;
     for (int at = 0; at < nodes.size(); at++) {
-      for (int index = 0; index < users.entries(nodes.get(at)); index++) {
-        subjects.add((int) users.entry(nodes.get(at), index));
+      count += users.entries(nodes.get(at));
+    }
+    int[] subjects = new int[count];
+    for (int at = 0; at < nodes.size(); at++) {
+      for (int index = users.entries(nodes.get(at)) - 1; index >= 0; index--) {
+        subjects[--count] = (int) users.entry(nodes.get(at), index);
       }
     }
     return subjects;

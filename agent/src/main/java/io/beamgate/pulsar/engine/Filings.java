@@ -54,7 +54,11 @@ final class Filings {
   }
 
   Match match(int row) {
-    return new Match(names[row], terms[row], rules[row]);
+    return new Match(names[row], terms[row], this, row);
+  }
+
+  Rule rule(int row) {
+    return rules[row];
   }
 
   private static boolean intersect(int[] sorted, int[] others) {

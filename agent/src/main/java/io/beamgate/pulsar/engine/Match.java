@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
  * A rule that applies to a client. Most decisions need only its name and terms, and so never wait
  * for the rule itself to come from memory.
  */
-record Match(String name, Terms terms, Rule rule) {
+record Match(String name, Terms terms, Filings filings, int row) {
   boolean denies() {
     return terms.deny;
   }
@@ -18,7 +18,7 @@ record Match(String name, Terms terms, Rule rule) {
   }
 
   List<ResourcePattern> resources() {
-    return rule.resources;
+    return filings.rule(row).resources;
   }
 
   /** Where several rules could be cited for a decision, the first by name is. */

@@ -4,7 +4,7 @@ import java.util.Arrays;
 
 /** A growing list of numbers, without the boxes. */
 final class Numbers {
-  private int[] items = new int[8];
+  private int[] items = new int[4];
   private int size;
 
   void add(int item) {

@@ -14,7 +14,7 @@ import java.util.concurrent.ThreadLocalRandom;
  * node followed by all that is below it, and a node is known by its place there:
  *
  * <pre>
- * node:  NEXT, WILDCARD, TABLE, ENTRIES, ANCHOR, LENGTH, the anchor's text, the entries
+ * node:  NEXT, TABLE, ENTRIES, ANCHOR, CHECK, the anchor's text at a byte a character, the entries
  * table: how many anchors, the anchors, a mask, open-addressed pairs of a key and a node
  * </pre>
  */
@@ -24,23 +24,26 @@ final class PatternTree {
   /** The next sibling with the same key. */
   private static final int NEXT = 0;
 
-  /** The pattern's place in {@link #wildcards}, from 1, unless its anchor says all. */
-  private static final int WILDCARD = 1;
-
   /** The table of the children. */
-  private static final int TABLE = 2;
+  private static final int TABLE = 1;
 
-  private static final int ENTRIES = 3;
-  private static final int ANCHOR = 4;
-  private static final int LENGTH = 5;
-  private static final int TEXT = 6;
+  private static final int ENTRIES = 2;
+  private static final int ANCHOR = 3;
+
+  /**
+   * The length of the text. If negative, the node has no text, which is not Latin-1 or does not
+   * settle a match, and this is the complement of its place in {@link #patterns}.
+   */
+  private static final int CHECK = 4;
+
+  private static final int TEXT = 5;
   private static final int NONE = 0;
   private static final long MIXER = 0x9e3779b97f4a7c15L;
 
-  /** So that nobody can choose names whose keys collide. */
+  /** So that nobody can choose names that crowd one end of a table. */
   private final long seed = ThreadLocalRandom.current().nextLong();
 
-  private final List<Pattern> wildcards = new ArrayList<>();
+  private final List<Pattern> patterns = new ArrayList<>();
   private int[] cells = new int[64];
   private int used;
 
@@ -69,8 +72,23 @@ final class PatternTree {
   }
 
   long entry(int node, int index) {
-    int at = node + TEXT + (cells[node + LENGTH] + 1) / 2 + 2 * index;
+    int at = firstEntry(node) + 2 * index;
     return (long) cells[at] << Integer.SIZE | Integer.toUnsignedLong(cells[at + 1]);
+  }
+
+  /** The bit of a sieve that lets entries with this upper half pass, and some others too. */
+  static long bitOf(int upperHalf) {
+    return 1L << upperHalf;
+  }
+
+  /** A bit for each of a node's at most 64 entries, set if it passes. It takes no branch. */
+  long sift(int node, long sieve) {
+    int first = firstEntry(node);
+    long passed = 0;
+    for (int at = entries(node) - 1; at >= 0; at--) {
+      passed = (passed << 1) | ((sieve >>> cells[first + 2 * at]) & 1);
+    }
+    return passed;
   }
 
   /** The index of a node's first entry that is not below {@code least}. */
@@ -96,25 +114,31 @@ final class PatternTree {
     int start = anchor < 0 ? name.length() - length : 0;
     int slot = slotOf(table, keyOf(anchor, name, start, length));
     for (int node = cells[slot + 1]; node != NONE; node = cells[node + NEXT]) {
-      int wildcard = cells[node + WILDCARD];
+      int check = cells[node + CHECK];
       if (cells[node + ANCHOR] == anchor
-          && spells(node, name, start, length)
-          && (wildcard == NONE || wildcards.get(wildcard - 1).matches(name, user))) {
+          && (check < 0
+              ? patterns.get(~check).matches(name, user)
+              : check == length && spells(node, name, start, length))) {
         found.add(node);
       }
     }
   }
 
   private boolean spells(int node, String name, int start, int length) {
-    if (cells[node + LENGTH] != length) {
-      return false;
+    int differences = 0;
+    for (int at = 0; at < length; at++) {
+      int character = (cells[node + TEXT + (at >> 2)] >>> (Byte.SIZE * at)) & 0xff;
+      differences |= character ^ name.charAt(start + at);
     }
-    for (int at = 0; at < length; at += 2) {
-      if (cells[node + TEXT + at / 2] != pairAt(name, start + at, start + length)) {
-        return false;
-      }
-    }
-    return true;
+    return differences == 0;
+  }
+
+  private int firstEntry(int node) {
+    return node + TEXT + cellsFor(Math.max(0, cells[node + CHECK]));
+  }
+
+  private static int cellsFor(int characters) {
+    return (characters + 3) >> 2;
   }
 
   /** Where a key is in a table, or else the empty slot where it would go. */
@@ -129,35 +153,44 @@ final class PatternTree {
     }
   }
 
+  /** A whole name keeps its hash, and a broker asks about the same roles and topics many times. */
   private int keyOf(int anchor, String name, int start, int length) {
-    long hash = (seed ^ anchor) * MIXER;
-    for (int at = start; at < start + length; at += 2) {
-      hash = (Long.rotateLeft(hash, 23) ^ pairAt(name, at, start + length)) * MIXER;
+    int hash = 0;
+    if (anchor == Pattern.WHOLE) {
+      hash = name.hashCode();
+    } else {
+      for (int at = start; at < start + length; at++) {
+        hash = 31 * hash + name.charAt(at);
+      }
     }
-    return (int) (hash >>> Integer.SIZE);
+    long mixed = (seed ^ (((long) anchor << Integer.SIZE) + hash)) * MIXER;
+    return (int) (((mixed ^ (mixed >>> Integer.SIZE)) * MIXER) >>> Integer.SIZE);
   }
 
-  /** Two characters in one cell. */
-  private static int pairAt(String text, int at, int end) {
-    return text.charAt(at) << Character.SIZE | (at + 1 < end ? text.charAt(at + 1) : 0);
+  private static boolean isLatin1(String text) {
+    int bits = 0;
+    for (int at = 0; at < text.length(); at++) {
+      bits |= text.charAt(at);
+    }
+    return bits <= 0xff;
   }
 
   private int pack(Branch branch) {
     Pattern pattern = branch.pattern;
-    String text = pattern.anchorText();
+    boolean isSpelled = pattern.isSettledByAnchor() && isLatin1(pattern.anchorText());
+    String text = isSpelled ? pattern.anchorText() : "";
     long[] entries = branch.sortedEntries();
-    int node = reserve(TEXT + (text.length() + 1) / 2 + 2 * entries.length);
-    if (!pattern.isSettledByAnchor()) {
-      wildcards.add(pattern);
-      cells[node + WILDCARD] = wildcards.size();
-    }
+    int node = reserve(TEXT + cellsFor(text.length()) + 2 * entries.length);
     cells[node + ENTRIES] = entries.length;
     cells[node + ANCHOR] = pattern.anchor();
-    cells[node + LENGTH] = text.length();
-    int next = node + TEXT;
-    for (int at = 0; at < text.length(); at += 2) {
-      cells[next++] = pairAt(text, at, text.length());
+    cells[node + CHECK] = isSpelled ? text.length() : ~patterns.size();
+    if (!isSpelled) {
+      patterns.add(pattern);
     }
+    for (int at = 0; at < text.length(); at++) {
+      cells[node + TEXT + (at >> 2)] |= text.charAt(at) << (Byte.SIZE * at);
+    }
+    int next = firstEntry(node);
     for (long entry : entries) {
       cells[next++] = (int) (entry >> Integer.SIZE);
       cells[next++] = (int) entry;

@@ -19,9 +19,9 @@ record ResourcePattern(Pattern tenant, @Nullable Pattern namespace, @Nullable Pa
 
   /** Whether the two agree on the levels that both have: one lies within the other. */
   boolean touches(Resource resource, String user) {
-    return agree(topic, resource.topic(), user)
+    return agree(tenant, resource.tenant(), user)
         && agree(namespace, resource.namespace(), user)
-        && agree(tenant, resource.tenant(), user);
+        && agree(topic, resource.topic(), user);
   }
 
   /** Whether the resource is this one, or lies within it. */

@@ -103,22 +103,27 @@ final class RuleIndex {
 
   /** Given no resource, any will do. */
   private void collect(int node, @Nullable Resource resource, Client client, List<Match> found) {
-    int entries = tree.entries(node);
-    if (entries <= FEW) {
-      for (int at = 0; at < entries; at++) {
-        long entry = tree.entry(node, at);
-        if (subjectOf(entry) == ANY_SUBJECT || client.mayBe(subjectOf(entry))) {
-          consider(entry, resource, client, found);
-        }
+    if (tree.entries(node) > FEW) {
+      search(node, ANY_SUBJECT, resource, client, found);
+      for (int subject : client.possibly) {
+        search(node, subject, resource, client, found);
       }
       return;
     }
-    for (int next = -1; next < client.possibly.length; next++) {
-      int subject = next < 0 ? ANY_SUBJECT : client.possibly[next];
-      int at = tree.search(node, entry(subject, 0));
-      for (; at < entries && subjectOf(tree.entry(node, at)) == subject; at++) {
-        consider(tree.entry(node, at), resource, client, found);
+    long sieve = client.sieve | PatternTree.bitOf(ANY_SUBJECT);
+    for (long left = tree.sift(node, sieve); left != 0; left &= left - 1) {
+      long entry = tree.entry(node, Long.numberOfTrailingZeros(left));
+      if (subjectOf(entry) == ANY_SUBJECT || client.mayBe(subjectOf(entry))) {
+        consider(entry, resource, client, found);
       }
+    }
+  }
+
+  private void search(
+      int node, int subject, @Nullable Resource resource, Client client, List<Match> found) {
+    int at = tree.search(node, entry(subject, 0));
+    for (; at < tree.entries(node) && subjectOf(tree.entry(node, at)) == subject; at++) {
+      consider(tree.entry(node, at), resource, client, found);
     }
   }
 

@@ -18,7 +18,6 @@ public record Question(String operation, Resource resource, @Nullable String nam
 
   private static final String TENANT_ADMIN = "tenant.ADMIN";
   private static final String PARTITION = "-partition-";
-  private static final int SEPARATORS = "://".length() + 2;
 
   /** The last two are Pulsar 5's scalable topics and their segments, which bear the same name. */
   private static final Set<String> DOMAINS =
@@ -82,14 +81,11 @@ public record Question(String operation, Resource resource, @Nullable String nam
   private static Resource resourceOf(TopicName topic) {
     String tenant = topic.getTenant();
     String namespace = topic.getNamespacePortion();
-    String local = topic.getLocalName();
-    String domain = topic.getDomain().value();
-    // A name no longer than its parts has no room for a cluster, which spares a slow look.
-    int parts = domain.length() + tenant.length() + namespace.length() + local.length();
-    boolean isPlain = topic.toString().length() == parts + SEPARATORS;
-    if (!DOMAINS.contains(domain) || !(isPlain || isV2(topic.getNamespace(), tenant, namespace))) {
+    if (!DOMAINS.contains(topic.getDomain().value())
+        || !isV2(topic.getNamespace(), tenant, namespace)) {
       return Resource.NONE;
     }
+    String local = topic.getLocalName();
     int suffix = topic.isPartitioned() ? local.lastIndexOf(PARTITION) : -1;
     return Resource.topic(tenant, namespace, suffix < 0 ? local : local.substring(0, suffix));
   }

@@ -11,9 +11,13 @@ import org.junit.jupiter.api.Test;
 
 class PatternTreeTest {
   private static final String USER = "ab";
+
+  /** {@code Aa} and {@code BB} have one hash, and {@code š} has the low byte of {@code a}. */
   private static final List<String> PIECES =
-      List.of("a", "b", "ab", "🙂", "-", "\\-", "*", "?", "\\*", "{user}");
-  private static final List<String> CHARACTERS = List.of("a", "b", "🙂", "-", "*", "\0");
+      List.of("a", "b", "ab", "🙂", "-", "\\-", "*", "?", "\\*", "{user}", "ÿ", "Aa", "BB", "š");
+
+  private static final List<String> CHARACTERS =
+      List.of("a", "b", "🙂", "-", "*", "\0", "ÿ", "š", "Aa", "BB");
 
   private final Random random = new Random(1);
 
