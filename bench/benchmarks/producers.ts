@@ -7,7 +7,7 @@ import { interval, mean, median } from '../statistics.ts';
 
 /** Creating producers on a guarded broker, in turn with one that only authenticates. */
 export const producers: Benchmark = async (run) => {
-  const [count, policies, warmUps, pairs] = run.quick ? [200, 100, 1, 2] : [5000, 10_000, 10, 30];
+  const [count, policies, warmUps, pairs] = run.quick ? [200, 100, 1, 2] : [5000, 10_000, 10, 120];
   const users = crowdUsers(count);
   const [server, driver] = await Promise.all([startServer(run), startJava(run)]);
   const service = await createService(server, 'producers', policiesFor(users, policies));
