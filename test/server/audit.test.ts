@@ -148,6 +148,13 @@ onBothDatabases((newHome) => {
       }
     });
 
+    test('may be asked about the future, but not about a time that runs backward', async () => {
+      const since = Date.now() + DAY;
+      expect((await service.audit.activity({ since })).series).toHaveLength(1);
+      expect((await service.audit.search({ since })).events).toEqual([]);
+      await expect(service.audit.activity({ since, until: now })).rejects.toThrow('is after');
+    });
+
     test("shows an owner only their tenants' part", async () => {
       const owner = await server.clientAs('owner', { tenants: ['sales', 'hr'] });
       const { audit } = owner.service(service.name);

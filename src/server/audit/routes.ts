@@ -107,10 +107,12 @@ export function auditRoutes(api: Api, { store, retention, stopping }: Context): 
       response: { 200: activitySchema },
     },
     handler: ({ service, query, caller: { tenants } }) => {
-      const now = Date.now();
-      const until = Math.min(query.until ?? now, now);
-      const since = Math.max(query.since ?? until - DAY, until - retention);
-      if (since > until) throw new Refusal('invalid', '`since` is after `until`');
+      if ((query.since ?? 0) > (query.until ?? Infinity)) {
+        throw new Refusal('invalid', '`since` is after `until`');
+      }
+      // A caller's clock may be ahead of the server's, so the future is empty and no mistake.
+      const until = Math.min(query.until ?? Infinity, Date.now());
+      const since = Math.min(until, Math.max(query.since ?? until - DAY, until - retention));
       return store.audit.activity({ serviceId: service.id, tenants, since, until });
     },
   });
