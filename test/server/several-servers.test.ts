@@ -76,14 +76,14 @@ describe.skipIf(!hasPostgres)('servers that start together on one PostgreSQL', (
     await meanwhile(`create database earlier template ${database}`);
     for (const { agent, throughTwo } of [idle, busy]) {
       await throughTwo.policies.create(allow('lost'));
-      expect(names((await agent.sync()).rules)).toEqual(['lost']);
+      expect(names(await agent.sync())).toEqual(['lost']);
     }
 
     await meanwhile(`drop database ${database}`, `alter database earlier rename to ${database}`);
     await busy.throughOne.policies.create(allow('other'));
     expect(names((await busy.throughTwo.export()).set)).toEqual(['other']);
-    expect(names((await busy.agent.sync()).rules)).toEqual(['other']);
-    expect(names((await idle.agent.sync()).rules)).toEqual([]);
+    expect(names(await busy.agent.sync())).toEqual(['other']);
+    expect(names(await idle.agent.sync())).toEqual([]);
   });
 
   test('outlast a crash of the database, and push again afterwards', async () => {

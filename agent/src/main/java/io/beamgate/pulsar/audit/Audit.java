@@ -42,8 +42,8 @@ public final class Audit {
   }
 
   /**
-   * Records a decision: allowed ones folded, refusals one by one. Finding a fold takes a third as
-   * long as deciding, so the caller does it only when the audit's own thread has fallen behind.
+   * Records a decision: allowed ones folded, refusals one by one. Finding a fold is slow beside a
+   * decision, so the caller does it only when the audit's own thread has fallen behind.
    */
   public void decided(Access access, long now) {
     var event = Event.Decided.once("access", access, now);

@@ -2,8 +2,11 @@ package io.beamgate.pulsar.engine;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import com.github.benmanes.caffeine.cache.LoadingCache;
+import java.io.UncheckedIOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -15,8 +18,11 @@ import org.jspecify.annotations.Nullable;
  * inside {@code except} the other way round.
  */
 final class Terms {
-  private static final LoadingCache<Rules.Policy, Terms> SHARED =
-      Caffeine.newBuilder().weakValues().executor(Runnable::run).build(Terms::new);
+  private static final ObjectMapper JSON = new ObjectMapper();
+
+  /** By their JSON, since a map stays quick with texts whose hashes were chosen to collide. */
+  private static final Cache<String, Terms> SHARED =
+      Caffeine.newBuilder().weakValues().executor(Runnable::run).build();
 
   final boolean deny;
   final int access;
@@ -30,7 +36,11 @@ final class Terms {
   private final AddressRange[] exceptAddresses;
 
   static Terms of(Rules.Policy policy) {
-    return SHARED.get(policy.termsAlone());
+    try {
+      return SHARED.get(JSON.writeValueAsString(policy.termsAlone()), json -> new Terms(policy));
+    } catch (JsonProcessingException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   private Terms(Rules.Policy policy) {
