@@ -6,8 +6,8 @@ import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { promisify } from 'node:util';
 import pg from 'pg';
-import { vi } from 'vitest';
 import { freePort } from '../../src/sandbox/ports.ts';
+import { waitFor } from '../../src/sandbox/wait.ts';
 
 const DEBIAN = '/usr/lib/postgresql';
 
@@ -67,7 +67,7 @@ export async function startPostgres() {
   async function start() {
     const settings = ['-D', directory, '-h', '127.0.0.1', '-p', `${port}`, '-k', ''];
     child = spawn(join(programs ?? '', 'postgres'), settings, { ...as, stdio: 'ignore' });
-    await vi.waitFor(() => query('select 1'), { timeout: 60_000 });
+    await waitFor('PostgreSQL', () => query('select 1').catch(() => false));
   }
 
   /** Stops it as a crash would: with no checkpoint, and no goodbye to its clients. */
