@@ -98,6 +98,38 @@
       expect: INVALID_JWT_CLAIM
       pulsar: { gives: { principal: null }, differs: Roles }
 
+- name: an address that the token calls unverified names nobody
+  settings: { openIDRoleClaim: email }
+  steps:
+    - { token: { claims: { email: a@example.com, email_verified: true } }, expect: { principal: a@example.com } }
+    - { token: { claims: { email: a@example.com } }, expect: { principal: a@example.com } }
+    - token: { claims: { email: a@example.com, email_verified: false } }
+      expect: INVALID_JWT_CLAIM
+      cause: is not verified
+      pulsar: { gives: { principal: a@example.com }, differs: Unverified email }
+    - token: { claims: { email: a@example.com, email_verified: 'false' } }
+      expect: INVALID_JWT_CLAIM
+      pulsar: { gives: { principal: a@example.com }, differs: Unverified email }
+
+- name: nor does it under another claim for the address
+  settings: { openIDRoleClaim: profile.email }
+  token: { claims: { profile: { email: a@example.com, email_verified: false } } }
+  expect: INVALID_JWT_CLAIM
+  cause: is not verified
+
+- name: an unverified address does not matter where it is not the name
+  token: { claims: { email: a@example.com, email_verified: false } }
+
+- name: unverified addresses can be allowed
+  settings: { openIDRoleClaim: email, openIDAllowUnverifiedEmail: true }
+  token: { claims: { email: a@example.com, email_verified: false } }
+  expect: { principal: a@example.com }
+
+- name: nobody signs in under the name that Pulsar does not check
+  token: { claims: { sub: __websocket_dummy_original_principle } }
+  expect: INVALID_JWT_CLAIM
+  pulsar: { gives: { principal: __websocket_dummy_original_principle }, differs: Roles }
+
 - name: a claim named like a built-in is like any other
   settings: { openIDRoleClaim: constructor.name }
   token: {}

@@ -6,6 +6,9 @@ import { type OidcSettings, owns } from './settings.ts';
 
 /** The end of the year 9999. A later time is a count of milliseconds, given by mistake. */
 const LAST_SECOND = 253_402_300_799;
+const EMAIL_CLAIM = /(^|[./:])email$/;
+/** What a WebSocket service names in place of a client. Pulsar then checks only the service. */
+const NO_CLIENT = '__websocket_dummy_original_principle';
 const NOT_A_NAME = /^\p{Z}*$|\p{Cc}/u;
 
 /**
@@ -65,11 +68,26 @@ export function principalOf(
   const role = findClaim(claims, rules.roleClaim);
   const hint = `set \`${rules.stem ?? 'openID'}RoleClaim\` to one of ${quote(Object.keys(claims))}`;
   const principal = rules.prefix + name(rules.roleClaim, items(role)[0], hint);
+  if (isUnverifiedEmail(claims, rules) && !rules.allowUnverifiedEmail) {
+    throw invalid(
+      `the token says that the address ${quote(principal)} is not verified`,
+      `have it verified at the issuer, or set \`${rules.stem ?? 'openID'}RoleClaim\` to a claim that users cannot choose`,
+    );
+  }
+  if (principal === NO_CLIENT) {
+    throw invalid(`Pulsar reserves the role ${quote(principal)}`, 'rename the user');
+  }
   if (owns(settings, rules, principal)) return principal;
   throw invalid(
     `the role ${quote(principal)} begins with another issuer's prefix`,
     'give each issuer a prefix that does not begin another',
   );
+}
+
+/** Many issuers let users type any address, and only note that they have not proved it. */
+function isUnverifiedEmail(claims: JsonObject, { roleClaim }: IssuerRules): boolean {
+  const verdicts = ['email_verified', `${roleClaim}_verified`].map((it) => findClaim(claims, it));
+  return EMAIL_CLAIM.test(roleClaim) && verdicts.some((it) => it === false || it === 'false');
 }
 
 /** Null when the groups are unknown: left out for being too many, or not names. */

@@ -8,6 +8,8 @@ export interface IssuerRules {
   audiences: readonly string[];
   audienceClaim: string;
   roleClaim: string;
+  /** Whether an address that the token calls unverified may name its user. */
+  allowUnverifiedEmail: boolean;
   groupsClaim: string;
   /** For each claim, the values of which it must hold one. */
   requiredClaims: ReadonlyMap<string, readonly string[]>;
@@ -23,6 +25,7 @@ export function sharedRules(values: SettingValues): IssuerRules {
     audiences: values.list('openIDAllowedAudiences'),
     audienceClaim: 'aud',
     roleClaim: values.text('openIDRoleClaim', 'sub'),
+    allowUnverifiedEmail: values.flag('openIDAllowUnverifiedEmail', false),
     groupsClaim: values.text('openIDGroupsClaim', 'groups'),
     requiredClaims: new Map(),
     tokenType: '',
@@ -38,6 +41,7 @@ export function ownRules(values: SettingValues, stem: string, shared: IssuerRule
     audiences: audiences.length > 0 ? audiences : shared.audiences,
     audienceClaim: values.text(`${stem}AudienceClaim`, shared.audienceClaim),
     roleClaim: values.text(`${stem}RoleClaim`, shared.roleClaim),
+    allowUnverifiedEmail: values.flag(`${stem}AllowUnverifiedEmail`, shared.allowUnverifiedEmail),
     groupsClaim: values.text(`${stem}GroupsClaim`, shared.groupsClaim),
     requiredClaims: requiredClaims(values, `${stem}RequiredClaims`),
     tokenType: values.text(`${stem}TokenType`),

@@ -86,6 +86,32 @@ describe('single sign-on', () => {
     expect(eve.jar.has('beamgate-session')).toBe(false);
   });
 
+  test("an unverified address does not get its owner's role", async () => {
+    const byEmail = parseOidcSettings({ ...settings, openIDRoleClaim: 'email' });
+    const other = await serve({ ...(await sqliteHome()), oidc: { ...oidc, settings: byEmail } });
+    issuer.redirectUris.push(`${other.url}/api/v1/session/callback`);
+    const email = 'boss@example.com';
+    await other.admin.members.set(`user:${email}`, { role: 'administrator' });
+
+    for (const isVerified of [false, true]) {
+      const identity = { claims: { email, email_verified: isVerified } };
+      issuer.people.set('claimant', identity);
+      issuer.clients.set('claiming-job', identity);
+      const person = browser(other.url);
+      await person.signIn('claimant');
+      const token = await issuer.token('claiming-job', 'beamgate');
+      const call = createClient({ url: other.url, token }).services.list();
+
+      expect(person.jar.has('beamgate-session')).toBe(isVerified);
+      expect(
+        await call.then(
+          () => 200,
+          ({ status }) => status,
+        ),
+      ).toBe(isVerified ? 200 : 401);
+    }
+  });
+
   test('a callback works only once, in the browser that began it', async () => {
     const [alice, other] = [browser(), browser()];
     const callback = await alice.choose('alice');

@@ -17,6 +17,7 @@ record Claims(Jwt jwt, IssuerRules rules, Settings settings) {
   /** The end of the year 9999. A later time is a count of milliseconds, given by mistake. */
   private static final double LAST_SECOND = 253_402_300_799d;
 
+  private static final Pattern EMAIL_CLAIM = Pattern.compile("(^|[./:])email$");
   private static final Pattern NOT_A_NAME = Pattern.compile("^\\p{Z}*$|\\p{Cc}");
 
   /**
@@ -55,10 +56,23 @@ record Claims(Jwt jwt, IssuerRules rules, Settings settings) {
     JsonNode role = find(jwt.claims, rules.roleClaim());
     String principal =
         rules.prefix() + name(rules.roleClaim(), role.isArray() ? role.path(0) : role);
+    if (isUnverifiedEmail() && !rules.allowUnverifiedEmail()) {
+      throw invalid("the token says that the address " + quote(principal) + " is not verified");
+    }
+    if (principal.equals(Credentials.NO_CLIENT)) {
+      throw invalid("Pulsar reserves the role " + quote(principal));
+    }
     if (!settings.owns(rules, principal)) {
       throw invalid("the role " + quote(principal) + " begins with another issuer's prefix");
     }
     return principal;
+  }
+
+  /** Many issuers let users type any address, and only note that they have not proved it. */
+  private boolean isUnverifiedEmail() {
+    return EMAIL_CLAIM.matcher(rules.roleClaim()).find()
+        && Stream.of("email_verified", rules.roleClaim() + "_verified")
+            .anyMatch(claim -> find(jwt.claims, claim).asText().equals("false"));
   }
 
   private static String name(String claim, JsonNode value) {

@@ -11,6 +11,7 @@ import java.util.Map;
 /**
  * What one issuer's tokens must say, and how they name users and groups.
  *
+ * @param allowUnverifiedEmail whether an address that the token calls unverified may name its user
  * @param requiredClaims for each claim, the values of which it must hold one
  * @param tokenType the header's {@code typ}, or empty for any
  * @param prefix what goes before each user and group
@@ -19,6 +20,7 @@ record IssuerRules(
     List<String> audiences,
     String audienceClaim,
     String roleClaim,
+    boolean allowUnverifiedEmail,
     String groupsClaim,
     Map<String, List<String>> requiredClaims,
     String tokenType,
@@ -30,6 +32,7 @@ record IssuerRules(
         values.list("openIDAllowedAudiences"),
         "aud",
         values.text("openIDRoleClaim", "sub"),
+        values.flag("openIDAllowUnverifiedEmail", false),
         values.text("openIDGroupsClaim", "groups"),
         Map.of(),
         "",
@@ -43,6 +46,7 @@ record IssuerRules(
         ownAudiences.isEmpty() ? audiences : ownAudiences,
         values.text(stem + "AudienceClaim", audienceClaim),
         values.text(stem + "RoleClaim", roleClaim),
+        values.flag(stem + "AllowUnverifiedEmail", allowUnverifiedEmail),
         values.text(stem + "GroupsClaim", groupsClaim),
         requiredClaims(values, stem + "RequiredClaims"),
         values.text(stem + "TokenType", tokenType),
