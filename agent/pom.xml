@@ -5,7 +5,7 @@
 
   <groupId>io.beamgate</groupId>
   <artifactId>beamgate-agent-pulsar</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <name>Beamgate agent for Apache Pulsar</name>
 
   <properties>
@@ -76,6 +76,13 @@
     <dependency>
       <groupId>org.apache.pulsar</groupId>
       <artifactId>pulsar-client-admin-api</artifactId>
+      <version>${pulsar.version}</version>
+      <scope>provided</scope>
+      <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.pulsar</groupId>
+      <artifactId>pulsar-metadata</artifactId>
       <version>${pulsar.version}</version>
       <scope>provided</scope>
       <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>

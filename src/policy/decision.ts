@@ -14,8 +14,10 @@ interface Circumstances {
   address?: string;
   /** The groups in the client's verified token. Not given, it has none. */
   tokenGroups?: readonly string[] | 'unknown';
-  /** The client's verified token. Not given, it signed in some other way. */
+  /** The client's token. Not given, it signed in some other way. */
   token?: { id: string; issuedAt?: number } | 'unknown';
+  /** The user is a proxy, and Pulsar asks about its client as well. */
+  forClient?: boolean;
   /** Milliseconds since the epoch. */
   at: number;
 }

@@ -35,7 +35,7 @@ export interface Explanation extends Decision {
 
 const SENTENCES: Record<ReasonCode, string> = {
   superuser: "the user is in the broker's `superUserRoles`",
-  proxy: "the user is in the broker's `proxyRoles`",
+  proxy: 'the user is a proxy, and its client is decided on its own',
   'mode-off': 'the service is in mode `off`',
   'cluster-admin': "policy % gives `admin` on the broker's cluster",
   allowed: 'policy % allows it',

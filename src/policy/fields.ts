@@ -4,7 +4,8 @@ import { formatRange, parseAddress, readRange } from './address.ts';
 import { readPattern } from './pattern.ts';
 import { didYouMean, InputError, oneOf, quote } from './problem.ts';
 import { readResourcePattern, refuseImpossibleName } from './resource.ts';
-import { formatSubject, readMember, readSubject } from './subject.ts';
+import { refuseSeveralNames, refuseSeveralPatterns, refuseSeveralWords } from './run-together.ts';
+import { formatSubject, readMember, readSubject, readUser, type Subject } from './subject.ts';
 import { readTime } from './time.ts';
 
 /** Sizes past which input is refused. */
@@ -42,6 +43,7 @@ export function word<const Word extends string>(what: string, words: readonly Wo
   const schema = text((written) => {
     const found = words.find((known) => known === written.trim());
     if (found) return found;
+    refuseSeveralWords(written);
     const hint = didYouMean(written, words) ?? `expected ${oneOf(words)}`;
     throw new InputError(`unknown ${what} ${quote(written)}`, hint);
   });
@@ -65,24 +67,45 @@ export const nameSchema = text((written) => {
 
 export const accessSchema = word('access type', ACCESS_TYPES);
 
-export const subjectSchema = text((written) => formatSubject(readSubject(written)));
+/** A user as people type it. See `readUser`. */
+export const typedUserSchema = text(readUser);
 
-export const resourceSchema = text((written) =>
-  readResourcePattern(written)
+function readOneSubject(written: string): Subject {
+  if (written.trim().startsWith('everyone')) refuseSeveralWords(written);
+  const subject = readSubject(written);
+  (subject.kind === 'user' ? refuseSeveralPatterns : refuseSeveralNames)(subject.name, written);
+  return subject;
+}
+
+export const subjectSchema = text((written) => formatSubject(readOneSubject(written)));
+
+export const resourceSchema = text((written) => {
+  const [tenant, namespace = '', ...topic] = written.replace(/^.*?:\/\//, '').split('/');
+  refuseSeveralWords(`${tenant}/${namespace}`, written);
+  refuseSeveralPatterns(topic.join('/').trim(), written);
+  return readResourcePattern(written)
     .map((part) => part.source)
-    .join('/'),
-);
+    .join('/');
+});
 
 export const clusterSchema = text((written) => {
   const pattern = readPattern(written, 'cluster');
   if (pattern.mentionsUser) throw new InputError(`\`{user}\` in cluster ${quote(written)}`);
+  refuseSeveralWords(written);
   refuseImpossibleName(pattern, 'cluster');
   return pattern.source;
 });
 
-export const subscriptionSchema = text((written) => readPattern(written, 'subscription').source);
+export const subscriptionSchema = text((written) => {
+  const { source } = readPattern(written, 'subscription');
+  refuseSeveralPatterns(source);
+  return source;
+});
 
-export const rangeSchema = text((written) => formatRange(readRange(written)));
+export const rangeSchema = text((written) => {
+  refuseSeveralWords(written);
+  return formatRange(readRange(written));
+});
 
 export const addressSchema = text((written) => {
   const address = parseAddress(written.trim());
@@ -99,12 +122,20 @@ export const tokenIdSchema = text((written) => {
   throw new InputError('a token id is 64 hexadecimal digits');
 }, Number.MAX_SAFE_INTEGER);
 
-export const groupMembersSchema = z.array(text(readMember)).max(LIMITS.members);
+export const groupMembersSchema = z
+  .array(
+    text((written) => {
+      const member = readMember(written);
+      refuseSeveralPatterns(member);
+      return member;
+    }),
+  )
+  .max(LIMITS.members);
 
 export const roleMembersSchema = z
   .array(
     text((written) => {
-      const subject = readSubject(written);
+      const subject = readOneSubject(written);
       if (subject.kind !== 'role' && subject.kind !== 'everyone') return formatSubject(subject);
       throw new InputError(
         `a role cannot hold ${quote(written)}`,

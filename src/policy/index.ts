@@ -26,11 +26,13 @@ export {
   roleMembersSchema,
   timeSchema,
   tokenIdSchema,
+  typedUserSchema,
 } from './fields.ts';
 export { parsePolicy, parsePolicyFiles } from './files.ts';
 export { formatPolicy, formatPolicySet } from './format.ts';
 export { type Reading, readWith } from './issues.ts';
 export * from './model.ts';
+export { subjectsListing } from './naming.ts';
 export type { NearMiss } from './near-misses.ts';
 export { OPERATIONS, type Operation, type Reach, SYSTEM_TOPICS } from './operations.ts';
 export { escapePattern, Pattern } from './pattern.ts';
@@ -53,16 +55,31 @@ export {
 export {
   covers,
   escapeResource,
+  isV1Topic,
   parseResourceName,
   type ResourcePath,
   type ResourcePattern,
   readResourcePattern,
   spans,
+  tenantOf,
   touches,
 } from './resource.ts';
 export type { Rules } from './rules.ts';
-export { policySchema, policySetSchema, revocationSchema, userSchema } from './schema.ts';
-export { escapeMember, formatSubject, readSubject, type Subject } from './subject.ts';
+export {
+  policySchema,
+  policySetSchema,
+  revocationOf,
+  revocationSchema,
+  userSchema,
+} from './schema.ts';
+export {
+  escapeMember,
+  formatSubject,
+  readSubject,
+  readUser,
+  type Subject,
+  spellUser,
+} from './subject.ts';
 export { type Expectation, parseSuites, runSuite, type Suite, type TestResult } from './suite.ts';
 export { formatTime, readTime } from './time.ts';
 export {

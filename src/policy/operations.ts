@@ -45,6 +45,8 @@ const POLICY_NAMES = `
   SCALABLE_TOPIC_AUTO_SCALE SCHEMA_COMPATIBILITY_STRATEGY SHADOW_TOPIC SUBSCRIPTION_AUTH_MODE
   SUBSCRIPTION_EXPIRATION_TIME SUBSCRIPTION_PATTERN_EVALUATION TTL`;
 const SECRET_POLICY_NAMES = 'ALL OFFLOAD';
+/** These say where messages are copied, so whoever writes them must be free to read all of those. */
+const COPYING_POLICY_NAMES = 'ALL OFFLOAD REPLICATION';
 
 const ADMINISTRATION: Access[] = ['admin_topic', 'admin_namespace', 'admin_tenant'];
 const USE: Access[] = ['observe', 'produce', 'consume'];
@@ -102,6 +104,11 @@ define('topic.%', 'TRUNCATE', bulk('topic', 'admin_namespace', ADMINISTRATION));
 define('topicPolicy.%.READ', POLICY_NAMES, named('topic', 'observe', 'admin_topic'));
 define('topicPolicy.%.READ', SECRET_POLICY_NAMES, named('topic', 'admin_topic'));
 define('topicPolicy.%.WRITE', POLICY_NAMES, named('topic', 'admin_topic'));
+define(
+  'topicPolicy.%.WRITE',
+  COPYING_POLICY_NAMES,
+  bulk('topic', 'admin_topic', ['admin_topic', 'consume']),
+);
 // A shadow topic reads another topic's storage, whoever owns it.
 define('topicPolicy.%.WRITE', 'SHADOW_TOPIC', named('topic', 'admin'));
 define('topic.%', 'SET_PROPERTIES', named('own-cluster', 'admin'));
@@ -137,6 +144,11 @@ define(
   'namespacePolicy.%.WRITE',
   POLICY_NAMES,
   bulk('namespace', 'admin_namespace', ADMINISTRATION),
+);
+define(
+  'namespacePolicy.%.WRITE',
+  COPYING_POLICY_NAMES,
+  bulk('namespace', 'admin_namespace', [...ADMINISTRATION, 'consume']),
 );
 
 define('tenant.%', 'GET_TENANT LIST_NAMESPACES', named('tenant', 'observe', 'admin_tenant'));

@@ -1,4 +1,5 @@
 import { InputError, quote } from './problem.ts';
+import { asOnePattern } from './run-together.ts';
 
 const ANY_RUN = 0;
 const ANY_ONE = 1;
@@ -122,7 +123,7 @@ function tokenize(source: string): Token[] {
 
 /** The pattern that matches exactly this name. */
 export function escapePattern(name: string): string {
-  return name.replace(/[*?{\\]|^\s|\s$/g, '\\$&');
+  return asOnePattern(name.replace(/[*?{\\]|^\s|\s$/g, '\\$&'));
 }
 
 /**

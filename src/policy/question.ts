@@ -4,7 +4,7 @@ import type { Broker, Question } from './decision.ts';
 import { accessSchema, addressSchema, LIMITS, text, timeSchema, tokenIdSchema } from './fields.ts';
 import { OPERATIONS } from './operations.ts';
 import { didYouMean, InputError, type Problem, quote } from './problem.ts';
-import { parseResourceName } from './resource.ts';
+import { isV1Topic, parseResourceName } from './resource.ts';
 
 const name = z.string().max(LIMITS.textLength);
 const names = z.array(name).max(LIMITS.listEntries);
@@ -18,8 +18,13 @@ const operationSchema = text((written) => {
   );
 });
 
+/** @throws InputError */
+function levelOf(resource: string) {
+  return isV1Topic(resource) ? 'topic' : LEVELS[parseResourceName(resource).length - 1];
+}
+
 const resourceNameSchema = text((written) => {
-  parseResourceName(written.trim());
+  levelOf(written.trim());
   return written.trim();
 });
 
@@ -42,6 +47,10 @@ export const questionFields = {
       'expected `unknown`, or an `id` of 64 hexadecimal digits and a time `issuedAt`',
     )
     .optional(),
+  forClient: z
+    .boolean()
+    .describe('The user is a proxy, and Pulsar asks about its client as well.')
+    .optional(),
   at: timeSchema.optional(),
 };
 
@@ -58,7 +67,7 @@ export function checkQuestion(field: z.core.ParsePayload<WrittenQuestion>): void
 function misfitIn({ access, operation, resource }: WrittenQuestion): Problem | undefined {
   if (!access === !operation)
     return { path: [], message: 'give either an access type or an operation' };
-  const level = resource ? LEVELS[parseResourceName(resource).length - 1] : undefined;
+  const level = resource ? levelOf(resource) : undefined;
   if (access && !level && access !== 'admin' && access !== 'observe') {
     return { path: [], message: `${quote(access)} needs a resource` };
   }
@@ -76,7 +85,7 @@ export const questionSchema = z.strictObject(questionFields).check(checkQuestion
 /** The question to decide. Unless it names a time, it is asked `now`. */
 export function toQuestion(written: WrittenQuestion, now: number): Question {
   const { user, access, operation = '', resource, targetCluster, subscription, address } = written;
-  const { tokenGroups, token, at } = written;
+  const { tokenGroups, token, forClient, at } = written;
   return {
     user,
     ...(access ? { access } : { operation }),
@@ -89,6 +98,7 @@ export function toQuestion(written: WrittenQuestion, now: number): Question {
       typeof token === 'object'
         ? { id: token.id, issuedAt: token.issuedAt ? Date.parse(token.issuedAt) : undefined }
         : token,
+    forClient,
     at: at ? Date.parse(at) : now,
   };
 }

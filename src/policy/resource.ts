@@ -35,6 +35,16 @@ export function parseResourceName(name: string): ResourcePath {
   return parts;
 }
 
+/** The tenant of a name as Pulsar gives it, even of one that no policy can name. */
+export function tenantOf(name: string | undefined): string | undefined {
+  return name?.replace(/^[\w-]+:\/\//, '').split('/')[0] || undefined;
+}
+
+/** Whether this is `persistent://tenant/cluster/namespace/topic`, or its non-persistent twin. */
+export function isV1Topic(name: string): boolean {
+  return /^(?:non-)?persistent:\/\/(?:[^/]+\/){3}./.test(name);
+}
+
 function withoutPartition(topic: string): string {
   const match = topic.includes('-partition-') && PARTITION.exec(topic);
   return match && Number(match[1]) <= LAST_PARTITION ? topic.slice(0, match.index) : topic;

@@ -98,8 +98,15 @@ export const policyFileSchema = z
 /** A user as Pulsar's authentication names it: never a pattern. */
 export const userSchema = z.string().max(LIMITS.textLength).regex(/\S/, 'the user is blank');
 
-export const revocationSchema = z.discriminatedUnion('kind', [
-  z.strictObject({ kind: z.literal('user'), user: userSchema }),
-  z.strictObject({ kind: z.literal('token'), token: tokenIdSchema, user: userSchema.optional() }),
-  z.strictObject({ kind: z.literal('issued-before'), user: userSchema, before: timeSchema }),
-]) satisfies z.ZodType<Revocation>;
+type Text = z.ZodType<string, string>;
+
+/** A revocation whose user and time are read by the given schemas. */
+export function revocationOf(user: Text, before: Text = timeSchema) {
+  return z.discriminatedUnion('kind', [
+    z.strictObject({ kind: z.literal('user'), user }),
+    z.strictObject({ kind: z.literal('token'), token: tokenIdSchema, user: user.optional() }),
+    z.strictObject({ kind: z.literal('issued-before'), user, before }),
+  ]) satisfies z.ZodType<Revocation>;
+}
+
+export const revocationSchema = revocationOf(userSchema);

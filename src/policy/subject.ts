@@ -1,8 +1,9 @@
-import { escapePattern, readPattern } from './pattern.ts';
+import { escapePattern, Pattern, readPattern } from './pattern.ts';
 import { didYouMean, InputError, oneOf, quote } from './problem.ts';
 
 const KINDS = ['user', 'group', 'role', 'token-group'] as const;
 const PREFIXED = new RegExp(`^(${KINDS.join('|')}):`);
+const ESCAPED_PREFIX = new RegExp(`^(${KINDS.join('|')})\\\\:`);
 
 export interface Subject {
   kind: (typeof KINDS)[number] | 'everyone';
@@ -68,4 +69,34 @@ export function readMember(text: string): string {
 /** How a group lists exactly this user. */
 export function escapeMember(user: string): string {
   return escapePattern(user).replace(PREFIXED, '$1\\:');
+}
+
+/**
+ * Reads one user as people type it: the bare name, or `user:` and the name as a policy spells it. A
+ * name that itself begins like a subject is typed with its colon escaped: `user\:ann`.
+ *
+ * @throws InputError
+ */
+export function readUser(text: string): string {
+  const typed = text.trim();
+  if (!PREFIXED.test(typed)) return typed.replace(ESCAPED_PREFIX, '$1:');
+  const { kind, name } = readSubject(text);
+  if (kind !== 'user') {
+    throw new InputError(
+      `${quote(typed)} is a ${kind}, and this takes one user`,
+      `a user really so named is written ${quote(typed.replace(':', '\\:'))}`,
+    );
+  }
+  const { literal } = new Pattern(name);
+  if (literal !== undefined) return literal;
+  throw new InputError(
+    `${quote(typed)} is a pattern, and this takes one user`,
+    'put a backslash before a `*` or `?` that is part of the name',
+  );
+}
+
+/** What to type for exactly this user. */
+export function spellUser(user: string): string {
+  const isPlain = user === user.trim() && !PREFIXED.test(user) && !ESCAPED_PREFIX.test(user);
+  return isPlain ? user : `user:${escapePattern(user)}`;
 }

@@ -10,18 +10,19 @@ import {
 import { readDocuments, type SourceFile } from './document.ts';
 import { Engine } from './engine/engine.ts';
 import { type Explanation, explain } from './explain.ts';
-import { listOf, nameSchema, timeSchema, word } from './fields.ts';
+import { listOf, nameSchema, timeSchema, typedUserSchema, word } from './fields.ts';
 import { locateAll, mergeSets, readPolicyDocuments } from './files.ts';
 import { type Reading, readWith } from './issues.ts';
 import { MODES, type ServiceState } from './model.ts';
 import { quote } from './problem.ts';
 import { brokerSchema, checkQuestion, questionFields, toQuestion } from './question.ts';
-import { policySetSchema, revocationSchema } from './schema.ts';
+import { policySetSchema, revocationOf, userSchema } from './schema.ts';
 
 const testSchema = z
   .strictObject({
     name: z.string().optional(),
     ...questionFields,
+    user: typedUserSchema,
     expect: word('expectation', ['allow', 'deny']),
     policy: nameSchema.optional(),
     reason: word('reason', Object.keys(REASONS) as ReasonCode[]).optional(),
@@ -37,7 +38,7 @@ export const suiteSchema = z
     ...policySetSchema.shape,
     mode: word('mode', MODES).optional(),
     tenantModes: z.record(z.string(), word('tenant mode', ['enforce', 'shadow'])).optional(),
-    revocations: z.array(revocationSchema).optional(),
+    revocations: z.array(revocationOf(typedUserSchema.pipe(userSchema))).optional(),
     broker: brokerSchema.optional(),
     at: timeSchema.describe('When the questions are asked; by default, now.').optional(),
     tests: listOf(testSchema),

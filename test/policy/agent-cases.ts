@@ -2,6 +2,7 @@
 // the agent's terms with their answers. `written` are the conformance cases, `generated` the
 // differential ones, answered by the reference.
 import { ACCESS_TYPES, LEVELS, maskOf, parseResourceName } from '../../src/policy/index.ts';
+import { isV1Topic, tenantOf } from '../../src/policy/resource.ts';
 import { PartWriter } from '../../src/server/snapshots/parts.ts';
 import { joinParts } from '../server/snapshots.ts';
 import { generatedServices } from './arbitraries.ts';
@@ -20,7 +21,8 @@ const ACCESS_OPERATIONS = Object.fromEntries(
 
 function request(question) {
   const { user, access, operation, resource, targetCluster, subscription, address, at } = question;
-  const path = resource ? parseResourceName(resource) : [];
+  const isV1 = isV1Topic(resource ?? '');
+  const path = isV1 ? [tenantOf(resource)] : resource ? parseResourceName(resource) : [];
   const [tenant, namespace, topic] = path;
   const { token, tokenGroups = [] } = question;
   return {
@@ -30,10 +32,15 @@ function request(question) {
     subscription,
     address,
     at,
+    forClient: question.forClient,
     unseen: token === 'unknown',
     token:
       typeof token === 'object' || question.tokenGroups
-        ? { id: '', issuedAt: 0, ...token, groups: tokenGroups === 'unknown' ? null : tokenGroups }
+        ? {
+            id: token?.id ?? '',
+            issuedAt: token?.issuedAt ?? 0,
+            groups: tokenGroups === 'unknown' ? null : tokenGroups,
+          }
         : undefined,
   };
 }

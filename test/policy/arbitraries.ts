@@ -10,7 +10,7 @@ const oneIn = (n, value) => often(n - 1, fc.constant(undefined), value);
 
 export const BROKER = {
   cluster: 'east',
-  superUserRoles: ['broker'],
+  superUserRoles: ['broker', 'proxy'],
   proxyRoles: ['proxy'],
   anonymousUserRole: 'anon',
 };
@@ -156,6 +156,7 @@ const circumstances = fc.record({
   subscription: oneIn(2, pick('s', 'sub', 'ann-1', '')),
   targetCluster: oneIn(2, pick('east', 'west')),
   address: pick(undefined, '10.1.2.3', '10.200.0.1', '192.0.2.1', '2001:db8::1', 'fe00::1'),
+  forClient: oneIn(2, fc.boolean()),
   at: moment,
 });
 

@@ -64,7 +64,7 @@ describe('a mistake is refused with its place and a hint', () => {
     [{ resources: '[t/ns/]' }, 'malformed resource `t/ns/`'],
     [{ resources: '[t/cluster/ns/x]' }, 'malformed resource'],
     [{ resources: '["kafka://t/ns/x"]' }, 'unknown topic domain'],
-    [{ resources: '["t, u"]' }, 'no Pulsar tenant can be named `t, u`'],
+    [{ resources: '["t u"]' }, 'no Pulsar tenant can be named `t u`'],
     [
       { resources: '[t/ns/x-partition-0]' },
       'names a partition (a partition is decided as its topic: write `x`)',

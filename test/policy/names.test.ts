@@ -15,7 +15,10 @@ import { matches } from './reference.ts';
 const check = (...property) => fc.assert(fc.property(...property), { seed: 1, numRuns: 3000 });
 const textOf = (pieces, minLength = 0) =>
   fc.array(fc.constantFrom(...pieces), { minLength, maxLength: 6 }).map((it) => it.join(''));
-const awkward = textOf(['a', ' ', '*', '?', '\\', '/', '{user}', '{', 'user:', '🙂'], 1);
+const awkward = textOf(
+  ['a', ' ', '*', '?', '\\', '/', '{user}', '{', 'user:', '🙂', ',', ' - ', '@'],
+  1,
+);
 
 test('a pattern means what its regular expression means', () => {
   const pattern = textOf(['a', 'b', '🙂', '*', '?', '\\*', '\\\\', '{user}'], 1);

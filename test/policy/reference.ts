@@ -171,12 +171,12 @@ export function decide(state, question, broker) {
   const settled = (allowed, code) => ({ allowed, code, policy: null, shadowed: false });
 
   if (!user.trim()) return settled(false, 'blank-user');
-  if (broker.proxyRoles?.includes(user)) {
-    return question.operation === 'tenant.ADMIN'
-      ? settled(false, 'proxy-as-tenant-admin')
-      : settled(true, 'proxy');
+  const isProxy = broker.proxyRoles?.includes(user);
+  if (isProxy && question.operation === 'tenant.ADMIN') {
+    return settled(false, 'proxy-as-tenant-admin');
   }
-  if (broker.superUserRoles?.includes(user)) return settled(true, 'superuser');
+  if (isProxy && question.forClient) return settled(true, 'proxy');
+  if (!isProxy && broker.superUserRoles?.includes(user)) return settled(true, 'superuser');
   if (state.mode === 'off') return settled(true, 'mode-off');
   if (state.revocations?.some(stops)) return settled(false, 'revoked');
 

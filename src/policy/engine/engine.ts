@@ -8,7 +8,7 @@ import {
   type ReasonCode,
 } from '../decision.ts';
 import { InputError } from '../problem.ts';
-import { parseResourceName, type ResourcePath } from '../resource.ts';
+import { parseResourceName, type ResourcePath, tenantOf } from '../resource.ts';
 import type { Demand, Rules } from '../rules.ts';
 import { type Client, Directory } from './client.ts';
 import { Judge } from './judge.ts';
@@ -60,7 +60,8 @@ export class Engine {
     if (early) return decision(early, undefined, false);
 
     const path = pathOf(question);
-    const shadowed = (this.#tenantModes.get(path?.[0]) ?? this.rules.mode) === 'shadow';
+    const tenant = path?.[0] ?? tenantOf(question.resource);
+    const shadowed = (this.#tenantModes.get(tenant) ?? this.rules.mode) === 'shadow';
     const demand = this.#demandOf(question, path);
     if (!demand) return decision('unknown-operation', undefined, shadowed);
 
@@ -90,11 +91,13 @@ export class Engine {
   #beforePolicies(question: Question, broker: Broker): ReasonCode | undefined {
     const { user, operation } = question;
     if (user.trim() === '') return 'blank-user';
-    // Told that a proxy is a tenant's admin, Pulsar would not go on to check the proxy's client.
     if (broker.proxyRoles?.includes(user)) {
-      return operation === 'tenant.ADMIN' ? 'proxy-as-tenant-admin' : 'proxy';
+      // Told that a proxy is a tenant's admin, Pulsar would not go on to check the proxy's client.
+      if (operation === 'tenant.ADMIN') return 'proxy-as-tenant-admin';
+      if (question.forClient) return 'proxy';
+    } else if (broker.superUserRoles?.includes(user)) {
+      return 'superuser';
     }
-    if (broker.superUserRoles?.includes(user)) return 'superuser';
     if (this.rules.mode === 'off') return 'mode-off';
     return this.#revocations.stops(question) ? 'revoked' : undefined;
   }

@@ -27,6 +27,7 @@ import java.util.Objects;
 import org.apache.pulsar.PulsarVersion;
 import org.apache.pulsar.broker.ServiceConfiguration;
 import org.apache.pulsar.broker.authorization.AuthorizationProvider;
+import org.apache.pulsar.broker.resources.PulsarResources;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -38,14 +39,16 @@ final class Agent {
   private static final String VERSION =
       Objects.requireNonNullElse(Agent.class.getPackage().getImplementationVersion(), "unpackaged");
 
-  /** How long a stopping broker tries to deliver its events, since its disk may go with it. */
+  /** How long a stopping broker tries to deliver its events, and again to say that it stops. */
   private static final Duration LAST_DELIVERY = Duration.ofSeconds(2);
 
   private static @Nullable Agent shared;
   private static int users;
 
-  private final Thread shutdownHook = new Thread(this::deliverLastEvents, "beamgate-shutdown");
+  private final Thread shutdownHook = new Thread(this::signOff, "beamgate-shutdown");
   private final Settings settings;
+  private final ServiceConfiguration conf;
+  private final @Nullable LiveBrokers brokers;
   private final Snapshots snapshots;
   private final Spool spool;
   private final Audit audit;
@@ -58,11 +61,12 @@ final class Agent {
   private final List<Loop> loops;
 
   /** Starts the agent, unless it runs already. {@code grants} is Pulsar's own provider. */
-  static synchronized Agent acquire(ServiceConfiguration conf, AuthorizationProvider grants)
+  static synchronized Agent acquire(
+      ServiceConfiguration conf, @Nullable PulsarResources resources, AuthorizationProvider grants)
       throws IOException {
     if (shared == null) {
       try {
-        shared = new Agent(conf, grants);
+        shared = new Agent(conf, resources, grants);
       } catch (IllegalArgumentException | IOException e) {
         log.error("Beamgate cannot start: {}", e.getMessage());
         throw new IOException("Beamgate cannot start: " + e.getMessage(), e);
@@ -82,8 +86,12 @@ final class Agent {
     }
   }
 
-  private Agent(ServiceConfiguration conf, AuthorizationProvider grants) throws IOException {
+  private Agent(
+      ServiceConfiguration conf, @Nullable PulsarResources resources, AuthorizationProvider grants)
+      throws IOException {
     settings = Settings.from(conf.getProperties());
+    this.conf = conf;
+    brokers = LiveBrokers.of(conf, resources);
     var tokenFile = new TokenFile(settings.tokenFile());
     var server = new Server(settings);
     snapshots = new Snapshots(tokenFile.token(), settings.cacheDir(), settings.snapshotFile());
@@ -155,17 +163,24 @@ final class Agent {
         VERSION,
         PulsarVersion.getVersion(),
         broker.cluster(),
+        brokers == null ? null : brokers.own(),
+        brokers == null ? null : brokers.list(),
+        conf.isAuthorizationEnabled(),
         cutOff.isActive(),
+        cutOff.unfinished(),
         Credentials.verifiesTokens(),
+        !broker.proxyRoles().isEmpty() && !conf.isAuthenticateOriginalAuthData(),
         broker.superUserRoles(),
         broker.proxyRoles(),
         broker.anonymousUserRole());
   }
 
-  private void deliverLastEvents() {
+  private void signOff() {
+    sync.stopping();
     audit.flush();
     try {
       spool.awaitEmpty(LAST_DELIVERY);
+      sync.awaitFarewell(LAST_DELIVERY);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }
@@ -173,7 +188,7 @@ final class Agent {
 
   private void stop() throws IOException {
     unsubscribers.forEach(Runnable::run);
-    deliverLastEvents();
+    signOff();
     loops.forEach(Loop::close);
     spool.close();
     CollectorRegistry.defaultRegistry.unregister(metrics);

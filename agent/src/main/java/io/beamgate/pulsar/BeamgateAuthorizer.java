@@ -39,7 +39,7 @@ public final class BeamgateAuthorizer extends GrantCommands {
     if (resources != null) {
       grants.initialize(conf, resources);
     }
-    agent = Agent.acquire(conf, grants);
+    agent = Agent.acquire(conf, resources, grants);
   }
 
   @Override

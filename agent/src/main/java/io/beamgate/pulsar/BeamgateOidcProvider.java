@@ -55,11 +55,16 @@ public final class BeamgateOidcProvider implements AuthenticationProvider {
     }
   }
 
+  /** Only a proxy has these settings. */
+  static boolean isProxy(ServiceConfiguration config) {
+    Properties file = config.getProperties();
+    return file.containsKey("servicePort") || file.containsKey("servicePortTls");
+  }
+
   /** Judges a proxy by its own file, and a broker by whether it expects proxies. */
   private static boolean provesClientsOnlyOnce(ServiceConfiguration config) {
     Properties file = config.getProperties();
-    boolean proxy = file.containsKey("servicePort") || file.containsKey("servicePortTls");
-    return proxy
+    return isProxy(config)
         ? !Boolean.parseBoolean(file.getProperty("forwardAuthorizationCredentials", "").strip())
         : !config.getProxyRoles().isEmpty() && !config.isAuthenticateOriginalAuthData();
   }

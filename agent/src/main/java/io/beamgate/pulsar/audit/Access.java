@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * A decided request, as the audit trail keeps it. Equal ones fold into one event.
  *
  * @param resource in full, as Pulsar named it
+ * @param webSocket whether it opens one
  * @param revision that of the deciding snapshot, or {@link #NO_REVISION}
  * @param allowed what the client got, which in mode {@code shadow} is Pulsar's answer
  */
@@ -21,6 +22,7 @@ public record Access(
     @Nullable String subscription,
     @Nullable InetAddress address,
     Credential credential,
+    boolean webSocket,
     Decision decision,
     long revision,
     boolean allowed) {

@@ -2,13 +2,17 @@ package io.beamgate.pulsar.audit;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import com.github.benmanes.caffeine.cache.Caffeine;
+import io.beamgate.pulsar.engine.Credential;
 import io.beamgate.pulsar.oidc.SignInFailure;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import org.jctools.queues.atomic.MpscAtomicArrayQueue;
@@ -29,6 +33,11 @@ public final class Audit {
   /** Lets refusals gather, so that a broker's threads need not wake this one for each. */
   private static final long GATHER_MS = 10;
 
+  private record Way(String user, Credential credential, boolean webSocket) {}
+
+  private final Set<Way> announced =
+      Collections.newSetFromMap(
+          Caffeine.newBuilder().maximumSize(10_000).<Way, Boolean>build().asMap());
   private final Queue<Event.Decided> unfolded = new MpscAtomicArrayQueue<>(MAX_UNFOLDED);
   private final Folds folds = new Folds();
   private final BlockingQueue<Event> refusals = new ArrayBlockingQueue<>(MAX_WAITING_REFUSALS);
@@ -102,9 +111,20 @@ public final class Audit {
     }
   }
 
+  /** A first use that some revocations cannot stop. The server must know it before the next one. */
+  private boolean isNews(Access access) {
+    return (access.webSocket() || access.credential() instanceof Credential.Other)
+        && announced.add(new Way(access.user(), access.credential(), access.webSocket()));
+  }
+
   private synchronized void writeDue(List<Event> events) {
     for (int left = unfolded.size(); left > 0; left--) {
-      fold(unfolded.remove());
+      Event.Decided allowed = unfolded.remove();
+      if (isNews(allowed.access())) {
+        events.add(allowed);
+      } else {
+        fold(allowed);
+      }
     }
     refusals.drainTo(events);
     folds.close(System.currentTimeMillis(), foldWindowMs, events);

@@ -52,6 +52,11 @@ sealed interface Event {
       } else if (access.credential() instanceof Credential.Unknown) {
         write(json, "token", "unknown");
         writeGroups(json, null);
+      } else {
+        json.writeBooleanField("otherCredential", true);
+      }
+      if (access.webSocket()) {
+        json.writeBooleanField("webSocket", true);
       }
       if (decision.shadowed()) {
         json.writeBooleanField("shadow", decision.allowed());

@@ -5,12 +5,12 @@ import io.netty.util.NetUtil;
 import java.net.InetAddress;
 
 /** How clients' texts appear in events and in the log. */
-final class Text {
+public final class Text {
   private static final int MAX_LENGTH = 1024;
 
   private Text() {}
 
-  static String clip(String text) {
+  public static String clip(String text) {
     if (text.length() <= MAX_LENGTH) {
       return text;
     }
@@ -19,7 +19,7 @@ final class Text {
   }
 
   /** As a JSON string, so that a name cannot forge a line of the log. */
-  static String quote(String text) {
+  public static String quote(String text) {
     return '"' + new String(JsonStringEncoder.getInstance().quoteAsString(text)) + '"';
   }
 

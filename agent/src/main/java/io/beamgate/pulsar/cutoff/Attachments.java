@@ -1,9 +1,11 @@
 package io.beamgate.pulsar.cutoff;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static org.apache.pulsar.common.policies.data.TopicOperation.CONSUME;
 import static org.apache.pulsar.common.policies.data.TopicOperation.PRODUCE;
 
+import io.beamgate.pulsar.request.Requests;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -21,31 +23,39 @@ import org.jspecify.annotations.Nullable;
 
 /** Lists the producers and consumers on a broker's loaded topics. */
 final class Attachments {
-  /** The WebSocket service names this in place of a client; Pulsar then checks only the service. */
-  private static final String WEBSOCKET_PLACEHOLDER = "__websocket_dummy_original_principle";
-
   private final BrokerService broker;
 
   Attachments(BrokerService broker) {
     this.broker = broker;
   }
 
-  /** Adds every client to the list, and returns the number of topics. */
-  int collect(List<Client> clients) {
+  /**
+   * Adds every client to the list, and returns the number of topics. A topic that fails is added to
+   * {@code failures}, and spares no other.
+   */
+  int collect(List<Client> clients, List<String> failures) {
     var topics = new ArrayList<Topic>();
     broker.forEachTopic(topics::add);
     for (Topic topic : topics) {
-      var name = TopicName.get(topic.getName());
-      for (Producer producer : topic.getProducers().values()) {
-        add(name, producer, clients);
-      }
-      for (Object subscription : subscriptionsOf(topic)) {
-        for (Consumer consumer : ((Subscription) subscription).getConsumers()) {
-          add(name, consumer, clients);
-        }
+      try {
+        add(topic, clients);
+      } catch (RuntimeException | Error e) {
+        failures.add("cannot list the clients of " + topic.getName() + ": " + e);
       }
     }
     return topics.size();
+  }
+
+  private static void add(Topic topic, List<Client> clients) {
+    var name = TopicName.get(topic.getName());
+    for (Producer producer : topic.getProducers().values()) {
+      add(name, producer, clients);
+    }
+    for (Object subscription : subscriptionsOf(topic)) {
+      for (Consumer consumer : ((Subscription) subscription).getConsumers()) {
+        add(name, consumer, clients);
+      }
+    }
   }
 
   private static void add(TopicName topic, Producer producer, List<Client> clients) {
@@ -88,9 +98,7 @@ final class Attachments {
       return null;
     }
     String principal = server.getPrincipal();
-    return principal == null || principal.isBlank() || principal.equals(WEBSOCKET_PLACEHOLDER)
-        ? server.getAuthRole()
-        : principal;
+    return Requests.namesClient(principal) ? principal : server.getAuthRole();
   }
 
   /** They come in a map of Pulsar's own before 4.0, so a compiled call would not link. */
@@ -101,7 +109,7 @@ final class Attachments {
           ? map.values()
           : (Collection<?>) byName.getClass().getMethod("values").invoke(byName);
     } catch (ReflectiveOperationException e) {
-      throw new IllegalStateException("cannot list the subscriptions of " + topic.getName(), e);
+      throw new IllegalStateException(requireNonNullElse(e.getCause(), e));
     }
   }
 }

@@ -1,13 +1,17 @@
 package io.beamgate.pulsar.cutoff;
 
+import io.beamgate.pulsar.audit.Text;
 import io.beamgate.pulsar.decision.Epoch;
 import io.beamgate.pulsar.decision.Epochs;
+import io.beamgate.pulsar.link.Fault;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Objects;
 import java.util.function.LongSupplier;
 import org.apache.pulsar.broker.ServiceConfiguration;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /** Disconnects producers and consumers that have lost their access, which Pulsar never would. */
 public final class CutOff {
@@ -21,6 +25,8 @@ public final class CutOff {
 
   private static volatile @Nullable CutOff awaitingBroker;
 
+  private final Fault fault =
+      new Fault(LoggerFactory.getLogger(CutOff.class), "finish a cut-off pass");
   private final Epochs epochs;
   private final Walk walk;
   private final LongSupplier lastAdmission;
@@ -30,6 +36,7 @@ public final class CutOff {
   private volatile @Nullable Attachments attachments;
   private volatile boolean active;
   private volatile boolean credentialsChanged;
+  private volatile @Nullable String unfinished;
   private @Nullable Epoch walkedEpoch;
   private long lastCensus = System.currentTimeMillis();
 
@@ -81,7 +88,12 @@ public final class CutOff {
     enforce();
   }
 
-  /** Returns once the clients that the current snapshot refuses are disconnected. */
+  /** Why a client that has lost its access may still be attached; null once a pass has finished. */
+  public @Nullable String unfinished() {
+    return unfinished;
+  }
+
+  /** Disconnects the clients that the current snapshot refuses, or sets {@link #unfinished}. */
   @SuppressWarnings("ReferenceEquality")
   public synchronized void enforce() {
     long now = System.currentTimeMillis();
@@ -94,15 +106,36 @@ public final class CutOff {
     Attachments broker = attachments;
     boolean census = Math.abs(now - lastCensus) >= censusEveryMs;
     if (broker != null && (newEpoch || census || pace.isDue(now, lastAdmission.getAsLong()))) {
-      var clients = new ArrayList<Client>();
-      int topics = broker.collect(clients);
-      walk.over(clients, census);
-      pace.walked(System.currentTimeMillis(), topics + clients.size());
+      String failure = pass(broker, census);
+      if (newEpoch || unfinished != null) {
+        unfinished = failure;
+      }
       if (census) {
         lastCensus = now;
       }
     }
     walkedEpoch = epoch;
+  }
+
+  /** Returns the first thing that went wrong, if anything did. */
+  private @Nullable String pass(Attachments broker, boolean census) {
+    var clients = new ArrayList<Client>();
+    var failures = new ArrayList<String>();
+    int topics = 0;
+    try {
+      topics = broker.collect(clients, failures);
+      walk.over(clients, census, failures);
+    } catch (RuntimeException | Error e) {
+      failures.add(e.toString());
+    }
+    pace.walked(System.currentTimeMillis(), topics + clients.size());
+    if (failures.isEmpty()) {
+      fault.cleared();
+      return null;
+    }
+    String failure = Text.clip(failures.get(0));
+    fault.raised(new IOException(Text.quote(failure)));
+    return failure;
   }
 
   static @Nullable CutOff awaitingBroker() {

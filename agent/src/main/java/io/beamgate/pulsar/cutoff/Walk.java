@@ -8,7 +8,6 @@ import io.beamgate.pulsar.audit.Access;
 import io.beamgate.pulsar.audit.Audit;
 import io.beamgate.pulsar.decision.Judge;
 import io.beamgate.pulsar.decision.Verdict;
-import io.beamgate.pulsar.link.Fault;
 import io.beamgate.pulsar.request.Question;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -20,7 +19,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.LongAdder;
 import org.apache.pulsar.broker.authorization.AuthorizationProvider;
 import org.apache.pulsar.broker.service.TransportCnx;
-import org.slf4j.LoggerFactory;
 
 /** Decides attached clients anew, and disconnects those that would not be let in now. */
 public final class Walk {
@@ -29,7 +27,6 @@ public final class Walk {
    */
   private static final long PATIENCE_SECONDS = 2;
 
-  private final Fault fault = new Fault(LoggerFactory.getLogger(Walk.class), "disconnect a client");
   private final LongAdder cutOffs = new LongAdder();
   private final Judge judge;
   private final AuthorizationProvider grants;
@@ -49,8 +46,11 @@ public final class Walk {
     return cutOffs.sum();
   }
 
-  /** With {@code census}, also records the clients that stay. */
-  void over(List<Client> clients, boolean census) {
+  /**
+   * With {@code census}, also records the clients that stay. Whatever may have left a refused
+   * client attached is added to {@code failures}.
+   */
+  void over(List<Client> clients, boolean census, List<String> failures) {
     List<CompletableFuture<Verdict>> verdicts = clients.stream().map(this::judge).toList();
     await(verdicts);
 
@@ -59,13 +59,14 @@ public final class Walk {
     var cut = new ArrayList<Access>();
     var staying = new HashMap<Access, Long>();
     for (int i = 0; i < clients.size(); i++) {
+      Client client = clients.get(i);
       Verdict verdict = verdicts.get(i).getNow(null);
       // In mode shadow, a hiccup of the store that holds Pulsar's grants must not drop every
       // client.
       if (verdict == null || verdict.failure() != null) {
+        failures.add("cannot decide a client of " + client.topic());
         continue;
       }
-      Client client = clients.get(i);
       Access access = verdict.access();
       if (!access.allowed()) {
         leaving.computeIfAbsent(client.connection(), unused -> new ArrayList<>()).add(client);
@@ -81,7 +82,11 @@ public final class Walk {
 
     long now = System.currentTimeMillis();
     // First, since writing the records would take the processor from the connections' threads.
-    await(leaving.values().stream().map(this::disconnectAll).toList());
+    var closing = leaving.values().stream().map(Walk::disconnectAll).toList();
+    await(closing);
+    if (closing.stream().anyMatch(it -> !it.isDone() || it.isCompletedExceptionally())) {
+      failures.add("some clients have not been disconnected yet");
+    }
     if (!cut.isEmpty()) {
       audit.cutOff(cut, now);
     }
@@ -101,20 +106,19 @@ public final class Walk {
   }
 
   /** In one turn of their connection's thread, which then sends the notices in one write. */
-  private CompletableFuture<?> disconnectAll(List<Client> clients) {
+  private static CompletableFuture<?> disconnectAll(List<Client> clients) {
     return completedFuture(clients)
         .thenComposeAsync(
-            all -> allOf(all.stream().map(this::disconnect).toArray(CompletableFuture<?>[]::new)),
+            all -> allOf(all.stream().map(Walk::disconnect).toArray(CompletableFuture<?>[]::new)),
             clients.get(0).connection()::execute);
   }
 
   /** One client's failure must not spare the rest. */
-  private CompletableFuture<?> disconnect(Client client) {
+  private static CompletableFuture<?> disconnect(Client client) {
     try {
       return client.disconnect().get();
     } catch (RuntimeException | Error e) {
-      fault.raised(e);
-      return completedFuture(null);
+      return CompletableFuture.failedFuture(e);
     }
   }
 

@@ -7,6 +7,7 @@ import io.beamgate.pulsar.engine.Credential;
 import io.beamgate.pulsar.engine.Decision;
 import io.beamgate.pulsar.engine.Reason;
 import io.beamgate.pulsar.engine.Request;
+import io.beamgate.pulsar.engine.Request.Purpose;
 import io.beamgate.pulsar.link.Fault;
 import io.beamgate.pulsar.request.Question;
 import io.beamgate.pulsar.request.Requests;
@@ -84,7 +85,14 @@ public final class Judge {
   private Verdict failed(Question question, String user, Throwable error) {
     fault.raised(error);
     var request =
-        new Request(user, question.operation(), question.resource(), null, null, Credential.OTHER);
+        new Request(
+            user,
+            question.operation(),
+            question.resource(),
+            null,
+            null,
+            Credential.UNKNOWN,
+            Purpose.OWN);
     var access = access(question, request, Decision.of(Reason.ERROR), Access.NO_REVISION, false);
     return new Verdict(access, System.currentTimeMillis(), null);
   }
@@ -99,6 +107,7 @@ public final class Judge {
         request.subscription(),
         request.address(),
         request.credential(),
+        request.purpose() == Purpose.WEBSOCKET,
         decision,
         revision,
         allowed);

@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What is known about how a client proved its role. */
 public sealed interface Credential {
-  /** A credential that Beamgate did not verify, such as a certificate: it carries no groups. */
+  /** A credential that is not a token, such as a certificate: it carries no groups. */
   Credential OTHER = new Other();
 
   /** A credential that the broker never saw, as behind a proxy that does not forward it. */
@@ -18,11 +18,12 @@ public sealed interface Credential {
   record Unknown() implements Credential {}
 
   /**
-   * A token that Beamgate verified, and that proves the role being decided.
+   * The client's token. It has groups only if Beamgate verified it for the role being decided; its
+   * id and its time can only get the client refused.
    *
    * @param id the SHA-256 of the token's signed part, in lower-case hex
-   * @param issuedAt its {@code iat}, in milliseconds since the epoch
-   * @param groups its groups, or null where the issuer left them out for being too many
+   * @param issuedAt its {@code iat}, in milliseconds since the epoch; without one, before all times
+   * @param groups its groups, or null where they are unknown
    */
   record Token(String id, long issuedAt, @Nullable List<String> groups) implements Credential {}
 }

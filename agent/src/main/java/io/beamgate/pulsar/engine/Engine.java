@@ -99,11 +99,14 @@ public final class Engine {
     if (request.user().isBlank()) {
       return Reason.BLANK_USER;
     }
-    // Told that a proxy is a tenant's admin, Pulsar would not go on to check the proxy's client.
-    if (!broker.proxyRoles().isEmpty() && broker.proxyRoles().contains(request.user())) {
-      return request.operation().equals(TENANT_ADMIN) ? Reason.PROXY_AS_TENANT_ADMIN : Reason.PROXY;
+    if (!broker.proxyRoles().contains(request.user())) {
+      return broker.superUserRoles().contains(request.user()) ? Reason.SUPERUSER : null;
     }
-    return broker.superUserRoles().contains(request.user()) ? Reason.SUPERUSER : null;
+    // Told that a proxy is a tenant's admin, Pulsar would not go on to check the proxy's client.
+    if (request.operation().equals(TENANT_ADMIN)) {
+      return Reason.PROXY_AS_TENANT_ADMIN;
+    }
+    return request.purpose() == Request.Purpose.FOR_CLIENT ? Reason.PROXY : null;
   }
 
   /** Clusters have a tree of their own, one level deep, in which few clients have any rule. */

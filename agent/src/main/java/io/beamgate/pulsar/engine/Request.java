@@ -16,4 +16,16 @@ public record Request(
     Resource resource,
     @Nullable String subscription,
     @Nullable InetAddress address,
-    Credential credential) {}
+    Credential credential,
+    Purpose purpose) {
+
+  /** Why Pulsar asks about this user. */
+  public enum Purpose {
+    /** The user acts for itself. */
+    OWN,
+    /** The same, by opening a WebSocket, which no cut-off pass can close. */
+    WEBSOCKET,
+    /** The user is a proxy, and Pulsar asks about its client as well. */
+    FOR_CLIENT
+  }
+}

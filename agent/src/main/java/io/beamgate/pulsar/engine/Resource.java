@@ -9,7 +9,7 @@ public record Resource(
     @Nullable String namespace,
     @Nullable String topic) {
 
-  /** A name that policies cannot speak of, such as a v1 topic's, or none at all. */
+  /** For a request that names nothing. */
   public static final Resource NONE = new Resource(null, null, null, null);
 
   public static Resource cluster(String cluster) {

@@ -13,6 +13,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Tells the authorizer what a client's token proves. */
 public final class Credentials {
+  /** What a WebSocket service names in place of a client. Pulsar then checks only the service. */
+  public static final String NO_CLIENT = "__websocket_dummy_original_principle";
+
   /** Pulsar 5.0's stand-in for a client behind a proxy. Older lines lack the class. */
   private static final String FORWARDED =
       "org.apache.pulsar.broker.authentication.AuthenticationDataForwarded";
@@ -32,23 +35,33 @@ public final class Credentials {
    *
    * <p>A token counts only for the role that it proves: Pulsar also hands over a proxy's data with
    * its client's role, and headers that nobody verified. A token of an allowed issuer that does not
-   * prove the role is {@link Credential#UNKNOWN}. {@link Credential#OTHER} means only that {@code
-   * data} holds no such token; the caller knows whether {@code data} is the client's own.
+   * prove the role is {@link Credential#UNKNOWN}. Any other token is only {@linkplain ForeignTokens
+   * read}. The caller knows whether {@code data} is the client's own.
    */
   public static CompletableFuture<Credential> of(
       String role, @Nullable AuthenticationDataSource data) {
-    CompletableFuture<Credential> credential = completedFuture(Credential.OTHER);
     try {
+      AuthenticationDataSource source = unwrap(data);
+      String token = source == null ? null : TokenData.tokenOf(source);
+      var credential = completedFuture(Credential.OTHER);
       for (Authenticator provider : Authenticator.RUNNING) {
         credential =
             credential.thenCombine(
-                lookUp(provider, role, unwrap(data)),
+                lookUp(provider, role, source),
                 (first, next) -> first instanceof Credential.Other ? next : first);
       }
-      return credential;
+      return credential.thenApply(
+          verified -> verified instanceof Credential.Other ? ForeignTokens.read(token) : verified);
     } catch (ReflectiveOperationException | RuntimeException unreadable) {
       return completedFuture(Credential.UNKNOWN);
     }
+  }
+
+  /** The credential in a header that a proxy passed on, and that nobody here has verified. */
+  public static Credential passedOn(AuthenticationDataSource data) {
+    return ForeignTokens.read(TokenData.tokenOf(data)) instanceof Credential.Token token
+        ? new Credential.Token(token.id(), token.issuedAt(), null)
+        : Credential.UNKNOWN;
   }
 
   /**

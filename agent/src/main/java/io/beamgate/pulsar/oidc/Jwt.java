@@ -38,6 +38,10 @@ final class Jwt {
 
   /** Leaves the signature out, since a signature can be altered and stay valid. */
   String id() {
+    return idOf(signedPart);
+  }
+
+  static String idOf(byte[] signedPart) {
     return HexFormat.of().formatHex(sha256(signedPart));
   }
 

@@ -16,6 +16,10 @@ record Evidence(
 
   private static final @Nullable Method PROXIED_REQUEST_DATA = findProxiedRequestData();
 
+  /** What patched releases pass for a client that has no credential, proxied ones included. */
+  private static final String ANONYMOUS =
+      "org.apache.pulsar.broker.authentication.AuthenticationDataAnonymous";
+
   static Evidence of(@Nullable AuthenticationDataSource data) {
     // Read at once: on REST, Pulsar sets it by changing an object that the request shares.
     String subscription = data == null ? null : data.getSubscription();
@@ -32,6 +36,16 @@ record Evidence(
         return new Evidence(data, named ? subscription : null, forwarded);
       }
     }
+  }
+
+  /** Whether it is a binary connection's own, which Pulsar keeps for the connection's life. */
+  boolean isBinary() {
+    return source != null && !source.hasDataFromHttp();
+  }
+
+  /** Whether it stands in for a proxied client's data, and names no connection. */
+  boolean isStandIn() {
+    return source == null ? forwarded : source.getClass().getName().equals(ANONYMOUS);
   }
 
   private static @Nullable AuthenticationDataSource unwrap(

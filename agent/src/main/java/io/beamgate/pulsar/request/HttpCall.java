@@ -12,6 +12,9 @@ import org.apache.pulsar.broker.authentication.AuthenticationDataHttp;
  * is {@code javax}'s up to Pulsar 4 and {@code jakarta}'s from 5.
  */
 record HttpCall(AuthenticationDataHttp data) {
+  /** The header in which a proxy names its client. */
+  static final String ORIGINAL_PRINCIPAL = "X-Original-Principal";
+
   private static final Field REQUEST = requestField();
 
   RestCall read() {
@@ -26,9 +29,15 @@ record HttpCall(AuthenticationDataHttp data) {
   /** How many clients and proxies the forwarding headers name. */
   int forwardedHops() {
     return List.of("X-Forwarded-For", "Forwarded").stream()
-        .flatMap(name -> Collections.list((Enumeration<?>) call("getHeaders", name)).stream())
-        .mapToInt(value -> value.toString().split(",", -1).length)
+        .flatMap(name -> headers(name).stream())
+        .mapToInt(value -> value.split(",", -1).length)
         .sum();
+  }
+
+  List<String> headers(String name) {
+    return Collections.list((Enumeration<?>) call("getHeaders", name)).stream()
+        .map(Object::toString)
+        .toList();
   }
 
   /** Only in HTTP/1 does a request that states no length, and is not chunked, have no body. */

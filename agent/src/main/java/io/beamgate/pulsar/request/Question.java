@@ -44,7 +44,7 @@ public record Question(String operation, Resource resource, @Nullable String nam
     String local = namespace.getLocalName();
     return new Question(
         operation,
-        isV2(name, tenant, local) ? Resource.namespace(tenant, local) : Resource.NONE,
+        isV2(name, tenant, local) ? Resource.namespace(tenant, local) : unsupportedIn(tenant),
         name);
   }
 
@@ -74,8 +74,8 @@ public record Question(String operation, Resource resource, @Nullable String nam
     return operation.equals("topic.PRODUCE") || operation.equals("topic.CONSUME");
   }
 
-  public Question withOperation(String other) {
-    return new Question(other, resource, name);
+  boolean isAboutTopic() {
+    return operation.startsWith("topic");
   }
 
   private static Resource resourceOf(TopicName topic) {
@@ -83,11 +83,16 @@ public record Question(String operation, Resource resource, @Nullable String nam
     String namespace = topic.getNamespacePortion();
     if (!DOMAINS.contains(topic.getDomain().value())
         || !isV2(topic.getNamespace(), tenant, namespace)) {
-      return Resource.NONE;
+      return unsupportedIn(tenant);
     }
     String local = topic.getLocalName();
     int suffix = topic.isPartitioned() ? local.lastIndexOf(PARTITION) : -1;
     return Resource.topic(tenant, namespace, suffix < 0 ? local : local.substring(0, suffix));
+  }
+
+  /** The tenant's mode applies, and the engine refuses a name that stops short of its level. */
+  private static Resource unsupportedIn(String tenant) {
+    return Resource.tenant(tenant);
   }
 
   /** A v1 name has a cluster between the two, and must not pass for the namespace without it. */

@@ -4,7 +4,9 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.beamgate.pulsar.engine.Credential;
 import io.beamgate.pulsar.engine.Request;
+import io.beamgate.pulsar.engine.Request.Purpose;
 import io.beamgate.pulsar.oidc.Credentials;
+import io.beamgate.pulsar.request.Connections.Connection;
 import io.netty.handler.ipfilter.IpSubnetFilterRule;
 import io.netty.util.internal.ThreadExecutorMap;
 import java.net.InetAddress;
@@ -19,59 +21,118 @@ import org.jspecify.annotations.Nullable;
 
 /** Works out who is asking, from where and for what, out of what Pulsar hands a provider. */
 public final class Requests {
+  /** The connection of every client of a broker that has no {@code proxyRoles}. */
+  private static final Connection DIRECT = new Connection();
+
   private final ServiceConfiguration conf;
-  private final Proxies proxies;
+  private final Connections connections = new Connections();
+  private final ClientAddresses addresses;
   private final WeakRoutes weakRoutes;
 
   public Requests(ServiceConfiguration conf, List<IpSubnetFilterRule> proxyAddresses) {
     this.conf = conf;
-    this.proxies = new Proxies(conf, proxyAddresses);
+    this.addresses = new ClientAddresses(conf, proxyAddresses);
     this.weakRoutes = WeakRoutes.of(conf);
   }
 
-  /** Complete at once, unless a token has yet to be verified or a proxy yet to show itself. */
+  /** Whether an original principal is a client's role, and not a placeholder for none. */
+  public static boolean namesClient(@Nullable String principal) {
+    return principal != null && !principal.isBlank() && !principal.equals(Credentials.NO_CLIENT);
+  }
+
+  /** Complete at once, unless a token has yet to be verified or a connection yet to be known. */
   public CompletableFuture<Request> of(
       Question question, String role, @Nullable AuthenticationDataSource data) {
     var evidence = Evidence.of(data);
-    Executor eventLoop =
-        mayPrecedeProxyCheck(role, evidence.source()) ? ThreadExecutorMap.currentExecutor() : null;
-    if (eventLoop == null) {
-      return read(question, role, evidence);
+    if (conf.getProxyRoles().isEmpty()) {
+      return read(question, role, evidence, DIRECT);
     }
-    return completedFuture(evidence).thenComposeAsync(it -> read(question, role, it), eventLoop);
+    Connection connection =
+        isProxy(role)
+            ? connections.noteProxy(question, evidence)
+            : connections.noteOther(question, evidence, namesClient(role));
+    Executor eventLoop = ThreadExecutorMap.currentExecutor();
+    if (eventLoop == null || !evidence.isBinary()) {
+      connections.endTurn();
+      return read(question, role, evidence, connection);
+    }
+    if (connection.hasProxy && connection.hasClient) {
+      return read(question, role, evidence, connection);
+    }
+    // By the next turn, Pulsar has asked about the other party too, if there is one.
+    return completedFuture(evidence)
+        .thenComposeAsync(
+            it -> {
+              connections.endTurn();
+              return read(question, role, it, connection);
+            },
+            eventLoop);
   }
 
-  /**
-   * On the binary protocol, Pulsar may ask about the client first and about its proxy second: 3.0
-   * always does, and later lines for a listing. Both happen in one turn of the connection's event
-   * loop, so by the next turn a proxy is known as one.
-   */
-  private boolean mayPrecedeProxyCheck(String role, @Nullable AuthenticationDataSource source) {
-    var proxyRoles = conf.getProxyRoles();
-    return !proxyRoles.isEmpty()
-        && !proxyRoles.contains(role)
-        && source != null
-        && !source.hasDataFromHttp();
-  }
-
-  private CompletableFuture<Request> read(Question question, String role, Evidence evidence) {
+  private CompletableFuture<Request> read(
+      Question question, String role, Evidence evidence, Connection connection) {
     AuthenticationDataSource source = evidence.source();
-    boolean viaProxyRole = (source != null && proxies.note(role, source)) || evidence.forwarded();
-    InetAddress address = source == null ? null : proxies.clientAddress(source, viaProxyRole);
+    boolean viaProxyRole = (connection.hasProxy && !isProxy(role)) || evidence.forwarded();
+    InetAddress address = source == null ? null : addresses.of(source, viaProxyRole);
     String operation = operationOf(question, source);
+    Purpose purpose = purposeOf(question, role, evidence, connection);
+    var credential = credentialOf(role, source, viaProxyRole);
     Function<Credential, Request> request =
-        credential ->
+        known ->
             new Request(
-                role, operation, question.resource(), evidence.subscription(), address, credential);
-
-    if (source == null || (viaProxyRole && !seesClientCredential(source))) {
-      boolean anonymous = role.equals(conf.getAnonymousUserRole());
-      return completedFuture(request.apply(anonymous ? Credential.OTHER : Credential.UNKNOWN));
-    }
-    var credential = Credentials.of(role, source);
+                role,
+                operation,
+                question.resource(),
+                evidence.subscription(),
+                address,
+                known,
+                purpose);
     return credential.isDone()
         ? completedFuture(request.apply(credential.join()))
         : credential.thenApply(request);
+  }
+
+  private boolean isProxy(String role) {
+    return conf.getProxyRoles().contains(role);
+  }
+
+  private Purpose purposeOf(
+      Question question, String role, Evidence evidence, Connection connection) {
+    if (evidence.source() instanceof AuthenticationDataHttp http) {
+      if (isProxy(role) && namesClient(http)) {
+        return Purpose.FOR_CLIENT;
+      }
+      return http.getHttpHeader("Sec-WebSocket-Key") == null ? Purpose.OWN : Purpose.WEBSOCKET;
+    }
+    // Only about a topic does Pulsar ever ask a proxy alone. When it checks a proxied consumer
+    // again, it does so under the proxy's role, with the connection's data or with the stand-in.
+    return isProxy(role)
+            && (connection.hasClient || evidence.isStandIn() || !question.isAboutTopic())
+        ? Purpose.FOR_CLIENT
+        : Purpose.OWN;
+  }
+
+  /** Pulsar's proxy adds its header behind one that the client sent, and brokers read the first. */
+  private static boolean namesClient(AuthenticationDataHttp proxied) {
+    List<String> principals = new HttpCall(proxied).headers(HttpCall.ORIGINAL_PRINCIPAL);
+    if (principals.size() > 1) {
+      throw new IllegalArgumentException("a proxy's client sent " + HttpCall.ORIGINAL_PRINCIPAL);
+    }
+    return principals.stream().anyMatch(Requests::namesClient);
+  }
+
+  private CompletableFuture<Credential> credentialOf(
+      String role, @Nullable AuthenticationDataSource source, boolean viaProxyRole) {
+    if (source != null && (!viaProxyRole || seesClientCredential(source))) {
+      return Credentials.of(role, source);
+    }
+    if (role.equals(conf.getAnonymousUserRole())) {
+      return completedFuture(Credential.OTHER);
+    }
+    return completedFuture(
+        source != null && source.hasDataFromHttp()
+            ? Credentials.passedOn(source)
+            : Credential.UNKNOWN);
   }
 
   /** A proxy passes a REST call's header on, but only Beamgate's provider would then verify it. */

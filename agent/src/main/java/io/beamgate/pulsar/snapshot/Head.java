@@ -37,7 +37,8 @@ record Head(
   /** A signing key that the root vouches for, and the compact JWS that says so. */
   record Certificate(String text, OctetKeyPair key, long certifiedAt) {}
 
-  private static final int FORMAT = 1;
+  /** Every released format, since a cached or exported snapshot may be in any. */
+  static final List<Integer> FORMATS = List.of(1);
 
   /** Far above any head that a server writes. It is parsed before it can be verified. */
   private static final int MAX_LENGTH = 1 << 20;
@@ -65,7 +66,9 @@ record Head(
     var payload = payloadOf(jws, "beamgate-snapshot", certificate.key());
 
     int format = JSONObjectUtils.getInt(payload, "format");
-    require(format == FORMAT, "its format is %d and this agent reads %d".formatted(format, FORMAT));
+    require(
+        FORMATS.contains(format),
+        "its format is %d and this agent reads %s".formatted(format, FORMATS));
     String service = JSONObjectUtils.getString(payload, "service");
     require(
         token.serviceId().equals(payload.get("serviceId")),

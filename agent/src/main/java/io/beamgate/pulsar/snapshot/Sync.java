@@ -27,6 +27,7 @@ public final class Sync {
   private final String session = UUID.randomUUID().toString();
   private final CountDownLatch tried = new CountDownLatch(1);
   private final CountDownLatch received = new CountDownLatch(1);
+  private final CountDownLatch saidFarewell = new CountDownLatch(1);
   private final Server server;
   private final TokenFile tokenFile;
   private final Snapshots snapshots;
@@ -35,9 +36,13 @@ public final class Sync {
   private final Runnable enforce;
   private @Nullable String refusal;
   private boolean inTouch;
+  private volatile boolean stopping;
   private volatile long answeredAt;
 
-  /** {@code enforce} cuts off the clients that a new snapshot refuses, and returns when it has. */
+  /**
+   * {@code enforce} cuts off the clients that a new snapshot refuses; the status says if it could
+   * not.
+   */
   public Sync(
       Server server,
       TokenFile tokenFile,
@@ -76,6 +81,16 @@ public final class Sync {
     (snapshots.current() == null ? received : tried).await(patience.toMillis(), MILLISECONDS);
   }
 
+  /** Has every request from now on say that this agent is about to stop. It still takes changes. */
+  public void stopping() {
+    stopping = true;
+  }
+
+  /** Waits until the server has heard that. */
+  public void awaitFarewell(Duration patience) throws InterruptedException {
+    saidFarewell.await(patience.toMillis(), MILLISECONDS);
+  }
+
   /** When the server last answered, or 0. */
   public long answeredAt() {
     return answeredAt;
@@ -90,17 +105,21 @@ public final class Sync {
     snapshots.retrySave();
     Status reported = status.get();
     // After a failure the first answer is wanted at once, since it shows that the fault is over.
-    Duration hold = inTouch ? HOLD : Duration.ZERO;
+    boolean farewell = stopping;
+    Duration hold = inTouch && !farewell ? HOLD : Duration.ZERO;
     inTouch = false;
     var answer =
         server.post(
             "sync",
             token,
-            body(reported, hold),
+            body(reported, hold, farewell),
             hold,
             () ->
                 tokenFile.reread().equals(token)
-                    && (hold.isZero() || status.get().equals(reported)));
+                    && (hold.isZero() || (!stopping && status.get().equals(reported))));
+    if (farewell) {
+      saidFarewell.countDown();
+    }
     inTouch = true;
     answeredAt = System.currentTimeMillis();
     refusal = null;
@@ -116,9 +135,11 @@ public final class Sync {
     }
   }
 
-  private byte[] body(Status reported, Duration hold) throws IOException {
+  private byte[] body(Status reported, Duration hold, boolean farewell) throws IOException {
     ObjectNode body = JSON.valueToTree(reported);
     body.put("session", session)
+        .putPOJO("formats", Head.FORMATS)
+        .put("stopping", farewell)
         .put("waitMs", hold.toMillis())
         .put("spoolBytes", spool.bytes())
         .put("lostEvents", spool.lost());

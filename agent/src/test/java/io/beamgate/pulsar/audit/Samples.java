@@ -19,7 +19,8 @@ final class Samples {
         null,
         null,
         null,
-        Credential.OTHER,
+        Credential.UNKNOWN,
+        false,
         decision,
         7,
         allowed);

@@ -33,7 +33,8 @@ class EpochTest {
 
   private static Request produce(String topic) {
     var resource = Resource.topic("t", "ns", topic);
-    return new Request("alice", "topic.PRODUCE", resource, null, null, Credential.OTHER);
+    return new Request(
+        "alice", "topic.PRODUCE", resource, null, null, Credential.OTHER, Request.Purpose.OWN);
   }
 
   @Test

@@ -39,6 +39,7 @@ class ConformanceTest {
       @Nullable String subscription,
       @Nullable InetAddress address,
       long at,
+      boolean forClient,
       boolean unseen,
       Credential.@Nullable Token token,
       ObjectNode expected) {
@@ -46,7 +47,8 @@ class ConformanceTest {
     Request request() {
       Credential credential =
           unseen ? Credential.UNKNOWN : token != null ? token : Credential.OTHER;
-      return new Request(user, operation, resource, subscription, address, credential);
+      var purpose = forClient ? Request.Purpose.FOR_CLIENT : Request.Purpose.OWN;
+      return new Request(user, operation, resource, subscription, address, credential, purpose);
     }
   }
 

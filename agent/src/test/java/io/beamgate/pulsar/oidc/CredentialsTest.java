@@ -85,6 +85,10 @@ class CredentialsTest {
     return new Credential.Token(Jwt.decode(token).id(), 7_000, List.of("eu"));
   }
 
+  private static Credential readOf(String token) {
+    return new Credential.Token(Jwt.decode(token).id(), 7_000, List.of());
+  }
+
   private static Credential lookUp(String role, String token) {
     return Credentials.of(role, new AuthenticationDataCommand(token)).join();
   }
@@ -132,16 +136,26 @@ class CredentialsTest {
 
   @Test
   void otherCredentialsHaveNoGroups() throws Exception {
-    assertThat(lookUp("alice", token(issuer + "/other", 600))).isEqualTo(Credential.OTHER);
-    assertThat(lookUp("alice", "alice:password")).isEqualTo(Credential.OTHER);
+    String foreign = token(issuer + "/other", 600);
+    assertThat(lookUp("alice", foreign)).isEqualTo(readOf(foreign));
+    assertThat(lookUp("alice", "alice:pass.wo.rd")).isEqualTo(Credential.OTHER);
     assertThat(Credentials.of("alice", null)).isCompletedWithValue(Credential.UNKNOWN);
   }
 
   @Test
-  void withoutTheProviderNoTokenIsRead() throws Exception {
+  void withoutTheProviderATokenIsReadOnlyToBeRevoked() throws Exception {
     assertThat(Credentials.verifiesTokens()).isTrue();
     provider.close();
     assertThat(Credentials.verifiesTokens()).isFalse();
-    assertThat(lookUp("alice", token(issuer, 600))).isEqualTo(Credential.OTHER);
+    String token = token(issuer, 600);
+    assertThat(lookUp("alice", token)).isEqualTo(readOf(token));
+  }
+
+  @Test
+  void spacesAndAnAlteredSignatureDoNotChangeAForeignTokensId() throws Exception {
+    String token = token(issuer + "/other", 600);
+    provider.close();
+    assertThat(lookUp("alice", " " + token.replace(".", "\u2003.\n") + "=="))
+        .isEqualTo(readOf(token));
   }
 }

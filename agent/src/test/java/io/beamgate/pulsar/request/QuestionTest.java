@@ -37,9 +37,9 @@ class QuestionTest {
   @Test
   void neverTakesAV1NameForAV2One() {
     assertThat(about(TopicName.get("persistent://t/east/ns/x")).resource())
-        .isEqualTo(Resource.NONE);
+        .isEqualTo(Resource.tenant("t"));
     assertThat(Question.namespace("any", NamespaceName.get("t/east/ns")).resource())
-        .isEqualTo(Resource.NONE);
+        .isEqualTo(Resource.tenant("t"));
     assertThat(Question.namespace("any", NamespaceName.get("t/ns")).resource())
         .isEqualTo(Resource.namespace("t", "ns"));
   }

@@ -50,7 +50,16 @@ class SnapshotsTest {
     var broker = new Broker("standalone", Set.of(), Set.of(), null);
     var topic = Resource.topic("t", "ns", "x");
     return Stream.of("alice", "bob")
-        .map(user -> new Request(user, "topic.PRODUCE", topic, null, null, Credential.OTHER))
+        .map(
+            user ->
+                new Request(
+                    user,
+                    "topic.PRODUCE",
+                    topic,
+                    null,
+                    null,
+                    Credential.OTHER,
+                    Request.Purpose.OWN))
         .filter(request -> engine.decide(request, broker, 0).allowed())
         .map(Request::user);
   }

@@ -1,7 +1,5 @@
 package io.beamgate.pulsar.request;
 
-import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
 import io.netty.handler.ipfilter.IpSubnetFilterRule;
 import io.netty.util.NetUtil;
 import java.net.InetAddress;
@@ -13,35 +11,18 @@ import org.apache.pulsar.broker.authentication.AuthenticationDataHttp;
 import org.apache.pulsar.broker.authentication.AuthenticationDataSource;
 import org.jspecify.annotations.Nullable;
 
-/** Tells proxies from clients, so that a proxy's address is never taken for its client's. */
-final class Proxies {
-  /** Held weakly and by identity: Pulsar has one address object for each connection. */
-  private final Cache<Object, Boolean> connections =
-      Caffeine.newBuilder().weakKeys().executor(Runnable::run).build();
-
+/** Finds a client's address, and never takes a proxy's for it. */
+final class ClientAddresses {
   private final ServiceConfiguration conf;
   private final List<IpSubnetFilterRule> ranges;
 
-  Proxies(ServiceConfiguration conf, List<IpSubnetFilterRule> ranges) {
+  ClientAddresses(ServiceConfiguration conf, List<IpSubnetFilterRule> ranges) {
     this.conf = conf;
     this.ranges = ranges;
   }
 
-  /** Notes a check of this role. Says whether it is a client's, on a connection of a proxy role. */
-  boolean note(String role, AuthenticationDataSource source) {
-    var proxyRoles = conf.getProxyRoles();
-    if (proxyRoles.isEmpty()) {
-      return false;
-    }
-    if (proxyRoles.contains(role)) {
-      connections.asMap().putIfAbsent(connectionOf(source), true);
-      return false;
-    }
-    return connections.getIfPresent(connectionOf(source)) != null;
-  }
-
   /** The client's own address, or null if the broker does not have it. */
-  @Nullable InetAddress clientAddress(AuthenticationDataSource source, boolean viaProxyRole) {
+  @Nullable InetAddress of(AuthenticationDataSource source, boolean viaProxyRole) {
     InetAddress peer = addressOf(source.getPeerAddress());
     if (peer == null || isListed(peer)) {
       return null;
@@ -59,7 +40,7 @@ final class Proxies {
       // Pulsar believes the first hop, which in a longer list the client may have written itself.
       return hops == 1 ? peer : null;
     }
-    return viaProxyRole || source.getHttpHeader("X-Original-Principal") != null ? null : peer;
+    return viaProxyRole || source.getHttpHeader(HttpCall.ORIGINAL_PRINCIPAL) != null ? null : peer;
   }
 
   /** The IP address in a peer's socket address, found without asking DNS. */
@@ -86,10 +67,5 @@ final class Proxies {
     } catch (NoSuchMethodError olderRelease) {
       return false;
     }
-  }
-
-  private static Object connectionOf(AuthenticationDataSource source) {
-    SocketAddress peer = source.getPeerAddress();
-    return peer == null ? source : peer;
   }
 }

@@ -1,0 +1,64 @@
+// Finds list entries that are several in one, as a slip of indentation or a comma makes them. Such
+// an entry names nobody, which for a deny policy is a silent hole.
+
+import { InputError, quote } from './problem.ts';
+
+const SUBJECT =
+  /(?:[,;]|\s-?)\s*(?=(?:user|group|role|token-group):)|(?:[,;]|\s-)\s*(?=everyone\b)/;
+const DASH = /\s-\s*(?=\S)/;
+const COMMA = /(?:,|;\s)\s*(?!\s|[\w.]+=)/;
+const BETWEEN_EMAILS = /(?<=@[^\s@]+)\s+(?=[^\s@]+@)/;
+
+/** A certificate's or a directory's name, such as `CN=ann, OU=Sales - EMEA, O=Acme, Inc.`. */
+const DISTINGUISHED = /^[\w.]+=/;
+const DASH_BEFORE_DISTINGUISHED = /\s-\s*(?=[\w.]+=)/;
+const SURNAME_FIRST = /^\p{Lu}[^,;@]*, \p{Lu}[^,;@]*$/u;
+const LOWER_CASE_LIST = /^[-./:@_a-z\d]+(?: ?[,;] ?[-./:@_a-z\d]+)+$/;
+
+/** The pattern with a backslash before each character that made it look like several, if any did. */
+export function asOnePattern(source: string): string {
+  if (!/[\s,;]/.test(source)) return source;
+  const plain = source.replace(/\\./gs, '_');
+  if (!separatorsFor(plain).some((separator) => separator.test(plain))) return source;
+  return source.replace(/\\.|[\s,;]/gs, (it) => (it.length > 1 ? it : `\\${it}`));
+}
+
+function separatorsFor(name: string): RegExp[] {
+  if (DISTINGUISHED.test(name)) return [SUBJECT, DASH_BEFORE_DISTINGUISHED];
+  return SURNAME_FIRST.test(name) ? [SUBJECT, DASH] : [SUBJECT, DASH, COMMA, BETWEEN_EMAILS];
+}
+
+/** @throws InputError */
+export function refuseSeveralPatterns(source: string, entry = source): void {
+  const escaped = asOnePattern(source);
+  if (escaped === source) return;
+  const whole = entry.replace(source, () => escaped).trim();
+  throw several(entry, `if it is really one name, write ${quote(whole)}`);
+}
+
+/**
+ * The same for a name that is not a pattern. It cannot be escaped, and groups have names such as
+ * `Sales - EMEA`, so less counts as a separator.
+ *
+ * @throws InputError
+ */
+export function refuseSeveralNames(name: string, entry: string): void {
+  if (SUBJECT.test(name) || LOWER_CASE_LIST.test(name)) throw several(entry);
+}
+
+/**
+ * The same for what can hold no separator at all, such as an access type or an address.
+ *
+ * @throws InputError
+ */
+export function refuseSeveralWords(word: string, entry = word): void {
+  if (/[,;]|\s-\s/.test(word)) throw several(entry);
+}
+
+function several(entry: string, otherwise?: string): InputError {
+  const hint = 'make each its own entry; in YAML, line up the `-` of each';
+  return new InputError(
+    `${quote(entry.trim())} looks like several entries run together`,
+    otherwise ? `${hint}; ${otherwise}` : hint,
+  );
+}
