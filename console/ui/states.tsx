@@ -3,6 +3,7 @@ import { type Icon, IconAlertTriangle, IconInfoCircle, IconSearch } from '@table
 import type { UseQueryResult } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { ApiError } from '../../src/client/index.ts';
+import { InputError } from '../../src/policy/index.ts';
 import styles from './states.module.css';
 import { Prose, type Tone } from './text.tsx';
 
@@ -30,7 +31,7 @@ export function Notice({ tone = 'plain', title, action, children }: NoticeProps)
 /** An error in the server's words, with its hint. */
 export function Failure({ error, retry }: { error: Error | null; retry?: () => void }) {
   if (!error) return null;
-  const hint = error instanceof ApiError && error.hint;
+  const hint = (error instanceof ApiError || error instanceof InputError) && error.hint;
   return (
     <Notice
       tone="bad"

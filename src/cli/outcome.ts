@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import type { Outcome, Rollout, Service, ServiceClient } from '../client/index.ts';
+import { rolloutProblems } from '../client/rollout.ts';
 import { describeTally } from './changes.ts';
 import { type ReportOptions, serviceCommand } from './connection.ts';
 import { EXIT } from './failure.ts';
@@ -19,7 +20,7 @@ const LONGEST_HOLD_MS = 30_000;
 export function changeCommand(name: string, summary: string, ...samples: string[]): Command {
   return serviceCommand(name, summary, ...samples)
     .option('-m, --message <text>', 'why, for the history')
-    .option('--wait', 'return when every live agent has applied it; exit 1 if one has not')
+    .option('--wait', 'return when every broker enforces it; exit 1, naming them, if some do not')
     .option('--timeout <time>', 'how long to wait, such as 2m (default: 30s)', duration);
 }
 
@@ -29,16 +30,26 @@ export async function reportOutcome(
   outcome: Outcome,
   options: ChangeOptions,
 ): Promise<void> {
+  const report = await followOutcome(service, outcome, options);
+  if (options.json) printJson(report);
+}
+
+/** The same, but with `--json` it leaves printing to the caller. */
+export async function followOutcome<Made extends Outcome & { limits?: string[] }>(
+  service: ServiceClient,
+  outcome: Made,
+  options: ChangeOptions,
+): Promise<Made & { rollout?: Rollout }> {
   if (!options.json) {
     const { revision, added, changed, removed } = outcome;
     if (added + changed + removed > 0) print(`Revision ${revision}: ${describeTally(outcome)}.`);
     else print(`Nothing changed; still revision ${revision}.`);
   }
   const rollout = options.wait ? await awaitAgents(service, options.timeout) : undefined;
-  if (options.json) printJson({ ...outcome, rollout });
-  else if (rollout) printRollout(rollout);
-  if (rollout?.behind.length) process.exitCode = EXIT.no;
+  if (rollout && !options.json) printRollout(rollout, outcome.limits);
+  if (rollout?.complete === false) process.exitCode = EXIT.no;
   warnOfModes(await service.get());
+  return { ...outcome, rollout };
 }
 
 /** Says so wherever the policies are not what decides. */
@@ -61,14 +72,14 @@ async function awaitAgents(service: ServiceClient, timeout = 30_000): Promise<Ro
   for (;;) {
     const left = Math.max(deadline - Date.now(), 0);
     const rollout = await service.rollout(Math.min(left, LONGEST_HOLD_MS));
-    if (rollout.behind.length === 0 || left <= LONGEST_HOLD_MS) return rollout;
+    const isSettled = rollout.behind.length + rollout.silent.length === 0;
+    if (isSettled || left <= LONGEST_HOLD_MS) return rollout;
   }
 }
 
-function printRollout({ applied, behind, silent }: Rollout): void {
-  print(
-    applied.length > 0 ? `Applied by ${counted(applied.length, 'agent')}.` : 'No agent has it.',
-  );
-  if (behind.length > 0) print(`Not applied in time by: ${behind.join(', ')}`, 'red');
-  if (silent.length > 0) print(`Silent, so not waited for: ${silent.join(', ')}`, 'yellow');
+function printRollout(rollout: Rollout, limits: readonly string[] = []): void {
+  const agents = counted(rollout.applied.length, 'agent');
+  if (rollout.complete && limits.length === 0) print(`Applied by ${agents}.`);
+  else if (rollout.applied.length > 0) print(`It reached ${agents}, but access may still be open.`);
+  for (const problem of rolloutProblems(rollout)) print(problem, 'red');
 }

@@ -1,4 +1,5 @@
 import { type Command, CommanderError } from 'commander';
+import { InputError } from '../policy/problem.ts';
 import { EXIT, Failure } from './failure.ts';
 import { note } from './output.ts';
 
@@ -24,7 +25,7 @@ export async function run(load: () => Command | Promise<Command>): Promise<void>
 function report(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.done : EXIT.usage;
   note(`error: ${error instanceof Error ? error.message : error}`);
-  if (!(error instanceof Failure)) return EXIT.usage;
-  if (error.hint) note(`hint: ${error.hint}`);
-  return error.exitCode;
+  const hasHint = error instanceof Failure || error instanceof InputError;
+  if (hasHint && error.hint) note(`hint: ${error.hint}`);
+  return error instanceof Failure ? error.exitCode : EXIT.usage;
 }

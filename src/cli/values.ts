@@ -1,5 +1,5 @@
 import { InvalidArgumentError } from 'commander';
-import { InputError, readTime } from '../policy/index.ts';
+import { InputError, readTime, readUser } from '../policy/index.ts';
 
 const UNITS = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
 
@@ -23,8 +23,17 @@ export function duration(text: string): number {
 export function pastTime(text: string): number {
   if (text.trim() === 'now') return Date.now();
   if (/^\d+ *[a-z]*$/.test(text.trim())) return Math.max(Date.now() - duration(text), 0);
+  return Date.parse(asArgument(readTime, text));
+}
+
+/** Reads a user's name, with or without `user:` before it. */
+export function userName(text: string): string {
+  return asArgument(readUser, text);
+}
+
+function asArgument(read: (text: string) => string, text: string): string {
   try {
-    return Date.parse(readTime(text));
+    return read(text);
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     throw new InvalidArgumentError([error.message, error.hint].filter(Boolean).join('; '));
@@ -34,4 +43,10 @@ export function pastTime(text: string): number {
 /** A time as tables show it: UTC, to the second. */
 export function showTime(milliseconds: number): string {
   return new Date(milliseconds).toISOString().replace(/\.\d+Z$/, 'Z');
+}
+
+/** A token that was given bare, or as an `Authorization` header or a `client.conf` spells it. */
+export function bareToken(text: string): string {
+  // Mail and chat wrap long lines, and the id of a token is a hash of its exact text.
+  return text.replace(/^\s*((Authorization:\s*)?Bearer\s|token:)/i, '').replace(/\s/g, '');
 }

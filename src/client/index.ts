@@ -5,6 +5,7 @@ import { type ClientOptions, path, Transport } from './transport.ts';
 import type * as T from './types.ts';
 
 export { type AgentPlaces, brokerSettings } from './broker-settings.ts';
+export { rolloutProblems } from './rollout.ts';
 export type { ServiceClient } from './service.ts';
 export { ApiError, type ClientOptions } from './transport.ts';
 export type * from './types.ts';

@@ -25,7 +25,7 @@ export function serviceClient(http: Transport) {
       }),
     planRollback: (to: number) => http.json<T.Plan>('POST', '/rollback/plan', { body: { to } }),
     rollback: (body: T.RollbackInput) => http.json<T.Outcome>('POST', '/rollback', { body }),
-    /** Waits until every live agent has applied what the service holds now, a minute at most. */
+    /** Waits until every broker enforces what the service holds now, a minute at most. */
     rollout: (timeoutMs?: number) =>
       http.json<T.Rollout>('POST', '/rollout', { body: { timeoutMs } }),
 
@@ -48,14 +48,15 @@ export function serviceClient(http: Transport) {
 
     revocations: {
       list: () => http.json<T.RevocationItem[]>('GET', '/revocations'),
-      create: (revocation: T.Revocation, message?: string) =>
-        http.json<T.Revoked>('POST', '/revocations', { body: { revocation, message } }),
+      /** `holder` is whom a token names, if the revocation does not say. */
+      create: (revocation: T.Revocation, message?: string, holder?: string) =>
+        http.json<T.Revoked>('POST', '/revocations', { body: { revocation, message, holder } }),
       undo: (id: string, message?: string) =>
         http.json<T.Outcome>('DELETE', path`/revocations/${id}`, { query: { message } }),
     },
 
     agents: {
-      list: () => http.json<T.Agent[]>('GET', '/agents'),
+      list: () => http.json<T.ListedAgent[]>('GET', '/agents'),
       forget: (instance: string) => http.json<void>('DELETE', path`/agents/${instance}`),
     },
     agentTokens: {

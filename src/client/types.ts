@@ -1,5 +1,12 @@
 export type { Mode, Policy, PolicySet, Revocation } from '../policy/model.ts';
-export type { Agent, AgentToken, IssuedAgentToken, Rollout } from '../server/agents/schemas.ts';
+export type {
+  Agent,
+  AgentToken,
+  IssuedAgentToken,
+  ListedAgent,
+  Rollout,
+  UnguardedBroker,
+} from '../server/agents/schemas.ts';
 export type { ApiToken, IssuedApiToken, NewApiToken } from '../server/api-tokens/schemas.ts';
 export type {
   ActivityQuery,

@@ -14,6 +14,7 @@ export class Inquiry {
     this.outlook = outlook;
     if (outlook.moreUses) this.note('more-use');
     if (outlook.lostUses) this.note('lost-use');
+    if (outlook.unheard?.length) this.note('unheard-brokers');
   }
 
   decide({ engine }: Service, question: Question): Decision {
@@ -41,7 +42,12 @@ export class Inquiry {
     const codes = [...this.#caveats].sort();
     return {
       exhaustive: codes.every((code) => code === 'shadow'),
-      caveats: codes.map((code) => ({ code, message: CAVEATS[code] })),
+      caveats: codes.map((code) => ({ code, message: this.#messageOf(code) })),
     };
+  }
+
+  #messageOf(code: CaveatCode): string {
+    const names = code === 'unheard-brokers' ? `: ${this.outlook.unheard?.join(', ')}` : '';
+    return CAVEATS[code] + names;
   }
 }

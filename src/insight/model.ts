@@ -37,6 +37,8 @@ export interface Use {
   allowed: boolean;
   /** In mode `shadow`: whether the policies of that time would have allowed it. */
   shadow?: boolean;
+  /** The code of the last decision. */
+  reason?: string;
   count: number;
   lastTime: number;
 }
@@ -52,6 +54,7 @@ export function questionOf(use: Use, at: number): Question {
     subscription,
     address,
     tokenGroups,
+    forClient: use.reason === 'proxy',
     at,
   };
 }
@@ -66,6 +69,8 @@ export interface Outlook {
   moreUses?: boolean;
   /** Whether brokers lost events in that time. */
   lostUses?: boolean;
+  /** The brokers that send no events now, since they have no agent or a silent one. */
+  unheard?: readonly string[];
   /** Keeps the answer to these tenants. */
   tenants?: readonly string[];
   /**
@@ -84,6 +89,7 @@ export const CAVEATS = {
   'token-groups': 'token groups were tried one at a time, not in every combination',
   'more-use': 'there is more recorded use than was read; the oldest was left out',
   'lost-use': 'brokers lost some access events in this time, so some use may be unrecorded',
+  'unheard-brokers': 'some use is unrecorded, since no agent reports from these brokers',
   owner: "only the subjects that your tenants' policies and events name were tried",
   shadow: "in mode `shadow` Pulsar's own grants decide, and this is only what the policies say",
 } as const;

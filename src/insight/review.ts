@@ -125,7 +125,8 @@ function superusersAmong(
   inquiry: Inquiry,
 ): Superuser[] {
   return parties.flatMap((party) => {
-    const standing = standingOf(service, party, inquiry);
+    // For itself a proxy is an ordinary user, but it can speak for any other.
+    const standing = standingOf(service, party, inquiry, { forClient: true });
     if (!standing?.allowed || standing.code === 'mode-off') return [];
     const { code, policy } = standing;
     return { subject: party.subject, code, policy, lastUsed: usage.ofParty(party, policy) };

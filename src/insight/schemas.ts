@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { checkQuestion, LIMITS, questionFields, userSchema } from '../policy/index.ts';
+import { checkQuestion, isV1Topic, LIMITS, questionFields, userSchema } from '../policy/index.ts';
 
 const { access, operation, resource, targetCluster, subscription, address, at } = questionFields;
 
@@ -8,6 +8,10 @@ export const targetSchema = z
   .strictObject({ access, operation, resource, targetCluster, subscription, address, at })
   .check(({ value, issues }) => {
     if (value.access || value.operation) checkQuestion({ value: { ...value, user: '' }, issues });
+  })
+  .refine(({ resource = '' }) => !isV1Topic(resource), {
+    path: ['resource'],
+    error: "no policy can name a topic with a v1 name; only a cluster's admins reach it",
   });
 
 /** What `what-can` is asked. */

@@ -1,7 +1,8 @@
+import { tenantOf } from '../policy/index.ts';
 import { compareText, distinct, groupBy } from './grouping.ts';
 import { Inquiry } from './inquiry.ts';
 import { type Outlook, type Qualified, questionOf, type Service, type Use } from './model.ts';
-import { type AffectedClient, byClient, pathOf, type Replayed } from './replay.ts';
+import { type AffectedClient, byClient, type Replayed } from './replay.ts';
 
 /** How many clients were seen in one tenant that is in mode `shadow`. */
 export interface TenantReadiness {
@@ -35,8 +36,8 @@ export function shadowReport(service: Service, outlook: Outlook): ShadowReport {
   const gains = ({ use, decision }: Replayed) => !use.allowed && decision.allowed;
   const clients = (some: Replayed[]) => distinct(some.map(({ use }) => use.user)).length;
 
-  const tenants = groupBy(compared, ({ use }) => pathOf(use)[0] ?? null).map((own) => ({
-    tenant: pathOf(own[0].use)[0] ?? null,
+  const tenants = groupBy(compared, ({ use }) => tenantOf(use.resource) ?? null).map((own) => ({
+    tenant: tenantOf(own[0].use.resource) ?? null,
     clients: clients(own),
     wouldBreak: clients(own.filter(breaks)),
     wouldGain: clients(own.filter(gains)),

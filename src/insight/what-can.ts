@@ -1,4 +1,4 @@
-import { type Access, type Decision, maskOf } from '../policy/index.ts';
+import { type Access, type Decision, maskOf, type Question } from '../policy/index.ts';
 import { groupBy } from './grouping.ts';
 import { Inquiry } from './inquiry.ts';
 import type { Outlook, Qualified, Service } from './model.ts';
@@ -35,7 +35,7 @@ export interface WhatCan extends Qualified {
 export function whatCan(service: Service, asker: Asker, outlook: Outlook): WhatCan {
   const inquiry = new Inquiry(outlook);
   const party = partyOf(asker.user, asker.tokenGroups);
-  const standing = standingOf(service, party, inquiry, asker.address);
+  const standing = standingOf(service, party, inquiry, { address: asker.address });
   const bearings = new Catalog(service.engine, outlook.broker, () => true).of(party);
   const entitlements = standing
     ? []
@@ -47,12 +47,12 @@ export function standingOf(
   service: Service,
   { user, tokenGroups }: Party,
   inquiry: Inquiry,
-  address?: string,
+  circumstances: Pick<Question, 'address' | 'forClient'> = {},
 ): WhatCan['standing'] {
   const question = {
     user,
     tokenGroups,
-    address,
+    ...circumstances,
     access: 'admin',
     at: inquiry.outlook.now,
   } as const;

@@ -12,6 +12,13 @@ export interface AgentReport {
   version: string;
   pulsarVersion?: string;
   cluster: string;
+  formats?: number[];
+  broker?: string;
+  liveBrokers?: string[];
+  authorizes?: boolean;
+  stopping?: boolean;
+  cutOffUnfinished?: string;
+  proxyHidesTokens?: boolean;
   snapshot?: { revision: number; issuedAt: number; certifiedAt: number };
   refused?: { cause: string };
   cutOff: boolean;

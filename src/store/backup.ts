@@ -1,7 +1,7 @@
 import { type Kysely, sql } from 'kysely';
-import { AUDIT_FILE, AUDIT_MIGRATIONS, type AuditTables } from './audit/schema.ts';
+import { AUDIT_FILE, AUDIT_SCHEMA, type AuditTables } from './audit/schema.ts';
 import { isPostgres, type Location, openDatabase } from './database.ts';
-import { MIGRATIONS, STATE_FILE, type Tables } from './schema.ts';
+import { STATE_FILE, STATE_SCHEMA, type Tables } from './schema.ts';
 
 export type Row = Record<string, string | number | null>;
 
@@ -35,12 +35,15 @@ export const AUDIT_TABLES: Keys<AuditTables> = {
   uses: ['key'],
   tallies: ['serviceId', 'span', 'tenant', 'start'],
   refusals: ['serviceId', 'span', 'tenant', 'start', 'user'],
+  sightings: ['key'],
 };
 
-export const BACKUP_HEADER = JSON.stringify({
-  format: 'beamgate-backup',
-  state: MIGRATIONS.length,
-  audit: AUDIT_MIGRATIONS.length,
+export const BACKUP_FORMAT = 'beamgate-backup';
+
+const BACKUP_HEADER = JSON.stringify({
+  format: BACKUP_FORMAT,
+  state: STATE_SCHEMA.steps.length,
+  audit: AUDIT_SCHEMA.steps.length,
 });
 
 const PAGE = 500;

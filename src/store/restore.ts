@@ -1,18 +1,18 @@
 import { z } from 'zod';
 import {
   AUDIT_FILE,
-  AUDIT_MIGRATIONS,
+  AUDIT_SCHEMA,
   type AuditDatabase,
   type AuditTables,
   openDays,
 } from './audit/schema.ts';
-import { type AnyDatabase, AUDIT_TABLES, BACKUP_HEADER, type Row, STATE_TABLES } from './backup.ts';
-import { insertAll, type Location, openDatabase } from './database.ts';
+import { type AnyDatabase, AUDIT_TABLES, BACKUP_FORMAT, type Row, STATE_TABLES } from './backup.ts';
+import { insertAll, isPostgres, type Location, openDatabase } from './database.ts';
 import { lockDirectory } from './directory-lock.ts';
 import { record } from './journal.ts';
-import { excludeOtherServers, migrate } from './migrate.ts';
+import { formatOf, migrate, type Schema, tooNew } from './migrate.ts';
 import { Refusal } from './refusal.ts';
-import { type Database, MIGRATIONS, STATE_FILE, type Tables } from './schema.ts';
+import { type Database, STATE_FILE, STATE_SCHEMA, type Tables } from './schema.ts';
 import { nextIssuedAt } from './services.ts';
 
 export interface Restored {
@@ -32,35 +32,66 @@ const lineSchema = z.union([
   ]),
 ]);
 
-/** Loads a backup into a location that no server has used. A damaged backup leaves it unused. */
-export async function restore(location: Location, lines: AsyncIterable<string>): Promise<Restored> {
+const headerSchema = z.object({
+  format: z.literal(BACKUP_FORMAT),
+  state: z.int().min(1),
+  audit: z.int().min(1),
+});
+
+/**
+ * Loads a backup of this or an earlier version into a location that no server has used. A damaged
+ * backup leaves it unused.
+ */
+export async function restore(
+  location: Location,
+  lines: AsyncGenerator<string>,
+): Promise<Restored> {
+  const formats = readHeader((await lines.next()).value);
   const unlock = 'directory' in location ? lockDirectory(location.directory) : () => {};
   const state = openDatabase<Tables>(location, STATE_FILE);
   const audit = openDatabase<AuditTables>(location, AUDIT_FILE);
   try {
-    await migrate(state, 'state', MIGRATIONS);
-    await migrate(audit, 'audit', AUDIT_MIGRATIONS);
-    return await state
-      .transaction()
-      .execute((one) => audit.transaction().execute((other) => load(one, other, lines)));
+    return await state.transaction().execute((one) =>
+      // In PostgreSQL both parts are one database, where a second transaction would wait for the first.
+      isPostgres(one)
+        ? load(one, one as unknown as AuditDatabase, formats, lines)
+        : audit.transaction().execute((other) => load(one, other, formats, lines)),
+    );
   } finally {
     await Promise.all([state.destroy(), audit.destroy()]);
     unlock();
   }
 }
 
+function readHeader(line = ''): z.infer<typeof headerSchema> {
+  if (!line.includes(BACKUP_FORMAT)) throw new Refusal('invalid', 'it is not a backup');
+  const formats = headerSchema.parse(JSON.parse(line));
+  for (const schema of [STATE_SCHEMA, AUDIT_SCHEMA]) {
+    const format = formats[schema.part];
+    if (format > schema.steps.length) throw tooNew('backup', schema, format);
+  }
+  return formats;
+}
+
+/** Builds the tables as the backup has them, fills them, and migrates them as a server would. */
 async function load(
   state: Database,
   audit: AuditDatabase,
+  formats: Record<Schema['part'], number>,
   lines: AsyncIterable<string>,
 ): Promise<Restored> {
-  await excludeOtherServers(state);
-  if (await state.selectFrom('keys').select('purpose').executeTakeFirst()) {
+  await migrate(state, STATE_SCHEMA, formats.state);
+  await migrate(audit, AUDIT_SCHEMA, formats.audit);
+  const keptEvents = (await audit.selectFrom('intake').select('lane').execute()).length > 0;
+  const isUsed =
+    (await state.selectFrom('keys').select('purpose').executeTakeFirst()) ||
+    (await formatOf(state, STATE_SCHEMA)) > formats.state ||
+    (!keptEvents && (await formatOf(audit, AUDIT_SCHEMA)) > formats.audit);
+  if (isUsed) {
     throw new Refusal('conflict', "there is a server's data there already", {
       hint: 'restore into a new directory or an empty database; nothing is ever overwritten',
     });
   }
-  const keptEvents = (await audit.selectFrom('intake').select('lane').execute()).length > 0;
   let events = 0;
   for await (const { table, rows } of batches(lines)) {
     const isAudit = Object.hasOwn(AUDIT_TABLES, table);
@@ -75,6 +106,8 @@ async function load(
       await insertAll((isAudit ? audit : state) as unknown as AnyDatabase, table, rows);
     }
   }
+  await migrate(audit, AUDIT_SCHEMA);
+  await migrate(state, STATE_SCHEMA);
   const services = await state
     .updateTable('services')
     .set({ issuedAt: nextIssuedAt() })
@@ -87,14 +120,9 @@ async function load(
 
 async function* batches(lines: AsyncIterable<string>) {
   let batch = { table: '', rows: [] as Row[] };
-  let count = -1;
+  let count = 0;
   let declared: number | undefined;
   for await (const line of lines) {
-    if (count < 0) {
-      checkHeader(line);
-      count = 0;
-      continue;
-    }
     const entry = lineSchema.parse(JSON.parse(line));
     if (typeof entry === 'number') {
       declared = entry;
@@ -110,12 +138,4 @@ async function* batches(lines: AsyncIterable<string>) {
   }
   if (declared !== count) throw new Refusal('invalid', 'the backup is incomplete');
   yield batch;
-}
-
-function checkHeader(line: string): void {
-  if (line === BACKUP_HEADER) return;
-  if (!line.includes('"beamgate-backup"')) throw new Refusal('invalid', 'it is not a backup');
-  throw new Refusal('invalid', 'another release of Beamgate made the backup', {
-    hint: 'restore it with that release; this one migrates the data when it starts',
-  });
 }

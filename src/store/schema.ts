@@ -1,6 +1,6 @@
 import type { Kysely } from 'kysely';
 import type { Kind } from './contents.ts';
-import type { Migration } from './migrate.ts';
+import type { Migration, Schema } from './migrate.ts';
 
 export const STATE_FILE = 'beamgate.db';
 
@@ -84,7 +84,7 @@ const SERVICE = '"serviceId" text not null references services (id) on delete ca
 const TOKEN = `id text primary key, name text not null, hash text not null unique,
   "createdAt" bigint not null, "createdBy" text not null, "revokedAt" bigint`;
 
-export const MIGRATIONS: Migration[] = [
+const MIGRATIONS: Migration[] = [
   () => [
     `create table services (id text primary key, name text not null unique, type text not null,
       revision integer not null, "revisionId" text not null, "issuedAt" bigint not null,
@@ -118,4 +118,8 @@ export const MIGRATIONS: Migration[] = [
       action text not null, service text, detail text not null)`,
     'create table counters (name text primary key, value bigint not null)',
   ],
+  // Under format 1, an unverified email address could open a session.
+  () => ['delete from sessions'],
 ];
+
+export const STATE_SCHEMA: Schema = { part: 'state', steps: MIGRATIONS };

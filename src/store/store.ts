@@ -2,6 +2,7 @@ import { AgentTokens } from './agent-tokens.ts';
 import { Agents } from './agents.ts';
 import { Announcer } from './announcer.ts';
 import { ApiTokens } from './api-tokens.ts';
+import { AUDIT_FILE, AUDIT_SCHEMA, type AuditTables } from './audit/schema.ts';
 import { AuditTrail } from './audit/trail.ts';
 import { Connections } from './connections.ts';
 import { type Location, openDatabase } from './database.ts';
@@ -10,9 +11,9 @@ import { History } from './history.ts';
 import { type JournalQuery, record, searchJournal } from './journal.ts';
 import { Keys, newKey } from './keys.ts';
 import { Members } from './members.ts';
-import { excludeOtherServers, migrate } from './migrate.ts';
+import { excludeOtherServers, formatOf, migrate } from './migrate.ts';
 import { Revisions } from './revisions.ts';
-import { type Database, MIGRATIONS, STATE_FILE, type Tables } from './schema.ts';
+import { type Database, STATE_FILE, STATE_SCHEMA, type Tables } from './schema.ts';
 import { newService, Services } from './services.ts';
 import { Sessions } from './sessions.ts';
 
@@ -22,16 +23,15 @@ export type Store = Awaited<ReturnType<typeof openStore>>;
 export async function openStore(location: Location, secretKey: Uint8Array) {
   const unlock = 'directory' in location ? lockDirectory(location.directory) : () => {};
   const db = openDatabase<Tables>(location, STATE_FILE);
-  let audit: AuditTrail;
   try {
-    await migrate(db, 'state', MIGRATIONS);
+    await migrateAll(db, location);
     await seed(db);
-    audit = await AuditTrail.open(location);
   } catch (error) {
     await db.destroy();
     unlock();
     throw error;
   }
+  const audit = new AuditTrail(location);
   const announcer = new Announcer(db, location);
   const agents = new Agents(db);
   return {
@@ -59,6 +59,18 @@ export async function openStore(location: Location, secretKey: Uint8Array) {
       unlock();
     },
   };
+}
+
+/** Changes nothing unless this build can read both parts. */
+async function migrateAll(state: Database, location: Location): Promise<void> {
+  await formatOf(state, STATE_SCHEMA);
+  const audit = openDatabase<AuditTables>(location, AUDIT_FILE);
+  try {
+    await audit.transaction().execute((transaction) => migrate(transaction, AUDIT_SCHEMA));
+    await state.transaction().execute((transaction) => migrate(transaction, STATE_SCHEMA));
+  } finally {
+    await audit.destroy();
+  }
 }
 
 /** Gives a new database its keys and its first service. */

@@ -53,6 +53,37 @@ describe.skipIf(!hasChromium)('the console', async () => {
     await expectText(theirs.locator('h1'), 'Sign in to Beamgate');
   });
 
+  test('takes `user:` before a name, and does not call a revocation applied that falls short', async () => {
+    const service = await server.newService();
+    const agent = await enrol(url, service);
+    await agent.send([event(1, { user: 'billing', otherCredential: true })]);
+    const page = await openTab(url, { token });
+    await page.goto(`/in/${service.name}/audit?user=user:billing`);
+    await expectText(page.locator('tbody'), 'billing');
+
+    await page.goto(`/in/${service.name}/revocations?revoke=1&user=user:billing`);
+    await page.getByText('Older tokens').click();
+    await accept(page, 'Revoke');
+    await page.getByText('Not fully stopped').waitFor();
+    await agent.sync();
+    await agent.sync();
+
+    await page.getByText('Access may still be open.').waitFor();
+    expect(await service.revocations.list()).toMatchObject([{ value: { user: 'billing' } }]);
+  });
+
+  test('shows a live broker that has no agent', async () => {
+    const service = await server.newService();
+    const agent = await enrol(url, service, { liveBrokers: ['broker-1:8080', 'bare:8080'] });
+    await agent.send([event(1)]);
+    await agent.sync();
+    const page = await openTab(url, { token });
+    await page.goto(`/in/${service.name}/`);
+    await page.getByText('1 of 2 unguarded').waitFor();
+    await link(page, 'bare:8080').click();
+    await expectText(page.getByRole('dialog'), 'No policy or revocation applies here');
+  });
+
   test('finds and opens a policy by keyboard alone, and gives the focus back', async () => {
     const page = await openTab(url, { token });
     await page.goto('/services');

@@ -29,9 +29,14 @@ import {
 
 const SCALE = process.env.BEAMGATE_SOAK === '1' ? 3 : 1;
 
-/** These answers are about users, not about one token of theirs. */
+/** These answers are about users, not about one token of theirs, or a proxy's clients. */
 function byName(question) {
-  return { ...question, token: undefined, subscription: question.subscription || undefined };
+  return {
+    ...question,
+    token: undefined,
+    forClient: undefined,
+    subscription: question.subscription || undefined,
+  };
 }
 
 function usesOf(questions) {
@@ -48,7 +53,7 @@ function replay(service, broker, { cluster, ...used }) {
 
 describe.each([
   ['conformance cases', conformance()],
-  ['generated services', generated(20 * SCALE, 25, 11)],
+  ['generated services', generated(24 * SCALE, 25, 11)],
 ])('on the %s', (_, cases) => {
   test('who-can lists a user just when `check` can allow them', () => {
     const seen = { allowed: 0, refused: 0, unnamed: 0 };

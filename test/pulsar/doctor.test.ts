@@ -37,6 +37,7 @@ const PROXY = {
 };
 const AGENT = {
   instance: 'one',
+  broker: 'one:8080',
   cluster: 'east',
   status: 'current',
   cutOff: true,
@@ -45,6 +46,14 @@ const AGENT = {
   proxyRoles: ['edge'],
 };
 const POLICY = { name: 'p', allow: ['produce'], subjects: ['role:staff'], resources: ['t'] };
+const FOR_PROXY = { ...POLICY, name: 'sockets', subjects: ['user:edge'] };
+const SOCKETS = { webSocketServiceEnabled: true };
+const GUARDED = {
+  authorizationEnabled: true,
+  authorizationProvider: AUTHORIZER,
+  beamgateServerUrl: 'https://beamgate.example.com',
+  beamgateTokenFile: '/token',
+};
 
 function part(file: string, settings: object) {
   const lines = Object.entries(settings).map(([name, value]) => `${name}=${value}`);
@@ -62,7 +71,7 @@ function examine({ broker, proxy, agent, policy, state, live, ...rest }) {
     versions: ['4.2.5'],
     state: { groups: {}, roles, policies: [{ ...POLICY, ...policy }], ...state },
     agents: [{ ...AGENT, ...agent }],
-    live: { cluster: 'east', brokers: ['one.east.svc:8080'], missing: [], ...live },
+    live: { cluster: 'east', brokers: ['one:8080'], missing: [], ...live },
     ...rest,
   });
 }
@@ -81,10 +90,13 @@ const TRAPS = [
   ['authentication-off', { proxy: { authenticationEnabled: false } }, 'proxy.conf'],
   ['authorization-off', { broker: { authorizationEnabled: '' } }, 'authorizationEnabled=true'],
   ['no-agent', { broker: { authorizationProvider: '' } }, 'agent setup'],
-  ['no-agent', { live: { brokers: ['one:8080', 'two:8080'] } }, 'look at `two:8080`'],
-  ['no-agent', { agent: { cluster: 'west' } }, '1 of the 1'],
+  ['no-agent', { live: { brokers: ['one:8080', 'two:8080'] } }, 'broker two:8080'],
+  ['no-agent', { live: undefined, unguarded: [{ instance: 'two:8080', problem: '' }] }, 'two:8080'],
+  ['no-agent', { agent: { broker: undefined, cutOff: false } }, 'broker one:8080'],
+  ['agent-outdated', { agent: { status: 'outdated', broker: undefined } }, 'agent one'],
+  ['no-agent', { agent: { cluster: 'west' } }, 'broker one:8080'],
   ['agent-settings', { broker: { 'beamgate.server.url': ' ' } }, 'beamgate.server.url'],
-  ['agent-behind', { agent: { status: 'behind', refused: { cause: 'forged' } } }, 'forged'],
+  ['agent-behind', { agent: { status: 'behind', problem: 'forged' } }, 'forged'],
   ['agent-behind', { agents: [AGENT, { ...AGENT, status: 'silent' }] }, 'agent forget'],
   ['cut-off-inactive', { agent: { cutOff: false } }, 'agent one'],
   ['mode-off', { state: { mode: 'off' } }, 'mode enforce'],
@@ -128,6 +140,13 @@ const TRAPS = [
     },
     'reconnect',
   ],
+  ['websocket-proxy', { proxy: SOCKETS }, 'its users are refused'],
+  ['websocket-proxy', { proxy: SOCKETS, state: { policies: [POLICY, FOR_PROXY] } }, '`sockets`'],
+  ['websocket-proxy', { proxy: SOCKETS, policy: { subjects: ['everyone'] } }, '`p`'],
+  ['websocket-proxy', { proxy: { ...SOCKETS, ...GUARDED }, policy: FOR_PROXY }, 'policy sockets'],
+  ['stored-mistake', { policy: { subjects: ['user:ann - user:bob'] } }, 'policy p'],
+  ['stored-mistake', { state: { groups: { banned: ['ann, bob'] } } }, 'group banned'],
+  ['stored-mistake', { state: { revocations: [{ kind: 'user', user: 'user:ann' }] } }, 'not `ann`'],
   ['known-flaws', { versions: ['4.0.9', '4.0.14'] }, 'Pulsar 4.0.9'],
   ['missing-resource', { live: { missing: [{ policy: 'p', resource: 't/gone' }] } }, 't/gone'],
 ];
@@ -149,6 +168,11 @@ test('every check has a case here, and a row in docs/doctor.md', () => {
   const rows = [...page.matchAll(/^\| `([a-z-]+)` \|/gm)].map(([, id]) => id);
   expect(new Set(TRAPS.map(([id]) => id))).toEqual(new Set(Object.keys(CHECKS)));
   expect(new Set(rows)).toEqual(new Set(Object.keys(CHECKS)));
+});
+
+test("a WebSocket proxy's role may be allowed where its agent calls", () => {
+  const agents = [AGENT, { ...AGENT, instance: 'edge', broker: undefined, cutOff: false }];
+  expect(trapsOf({ proxy: { ...SOCKETS, ...GUARDED }, policy: FOR_PROXY, agents })).toEqual([]);
 });
 
 test('credentials need no forwarding without token groups, and 5.0 forwards them unasked', () => {

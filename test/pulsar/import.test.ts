@@ -101,6 +101,7 @@ test('superusers become admins; a limited proxy and a foreign provider are repor
   };
   const { can, cases } = imported({}, settings);
   expect(can('root', 'admin_tenant', 'any')).toBe(true);
+  expect(cases('proxy-itself')).toEqual([{ role: 'edge' }, { role: 'gate' }]);
   expect(cases('proxy-roles')).toEqual([{ role: 'edge' }]);
   expect(cases('other-provider')).toEqual([]);
   expect(imported({}).cases('other-provider')).toBeUndefined();
@@ -135,4 +136,11 @@ test('docs/moving-in.md lists every difference with its effect', () => {
   for (const [kind, { effect }] of Object.entries(DIFFERENCES)) {
     expect(page).toContain(`| \`${kind}\` | ${effect} |`);
   }
+});
+
+test("a proxy's role gets no policy, since its WebSockets' users would have that access", () => {
+  const roles = { edge: ['consume'], app: ['consume'] };
+  const settings = { superUserRoles: 'gate', proxyRoles: 'gate, edge' };
+  const { can } = imported({ 't/n': { roles } }, settings, ['edge']);
+  expect(['app', 'edge', 'gate'].filter((role) => can(role, 'consume'))).toEqual(['app']);
 });

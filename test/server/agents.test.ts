@@ -86,7 +86,10 @@ onBothDatabases((newHome) => {
 
     await service.policies.create(allow('b'));
     skipAhead(60_000);
-    expect(await service.rollout(60_000)).toMatchObject({ silent: ['broker-1', 'slow'] });
+    expect(await service.rollout(10)).toMatchObject({
+      complete: false,
+      silent: ['broker-1', 'slow'],
+    });
   });
 
   test('an agent that hangs up is soon silent, though it asked to wait for long', async () => {
@@ -114,20 +117,6 @@ onBothDatabases((newHome) => {
     ]);
     const question = { user: 'mallory', access: 'admin' } as const;
     expect(await service.check({ question })).toMatchObject({ code: 'superuser' });
-  });
-
-  test('a revocation says what it cannot reach', async () => {
-    const { service, agent } = await guarded();
-    const limits = async (revocation) => (await service.revocations.create(revocation)).limits;
-    const token = { kind: 'token', token: 'ab'.repeat(32) };
-    expect(await limits({ kind: 'user', user: 'alice' })).toEqual([]);
-    expect(await limits(token)).toEqual([]);
-    expect(await limits({ kind: 'user', user: 'broker' })).toEqual([
-      '`broker` is in `superUserRoles` on broker-1, where no revocation reaches it',
-    ]);
-    await agent.sync({ verifiesTokens: false, cutOff: false });
-    expect((await limits(token)).join()).toMatch(/another provider.*cut-off is not active/);
-    expect(await service.revocations.list()).toHaveLength(3);
   });
 
   test('a new signing key reaches agents under the root that they pin', async () => {

@@ -1,7 +1,6 @@
 import { existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { tokenId } from '../../src/oidc/index.ts';
 import { sqliteHome, temporaryDirectory } from '../store/databases.ts';
 import { allow, beamgate, enrol, event, serve, startCommand } from './fixture.ts';
 import { verifySnapshot } from './snapshots.ts';
@@ -74,19 +73,6 @@ test('--wait names an agent that lacks the change, and exits with 1', async () =
     stdout: expect.stringContaining('Not applied in time by: broker-1'),
     stderr: expect.stringContaining('`broker` is in `superUserRoles`'),
   });
-});
-
-test('revoke takes a token from standard input, and only one that it can reach', async () => {
-  const { service, run } = await workplace();
-  const encode = (part) => Buffer.from(JSON.stringify(part)).toString('base64url');
-  const jwt = (alg) => `${encode({ alg })}.${encode({ iss: 'https://id.example.com' })}.c2ln`;
-  const { stdout } = await run('revoke token', `\ufeff ${jwt('RS256')}\r\n`);
-  expect(stdout).not.toContain(jwt('RS256'));
-  const [{ name, value }] = await service.revocations.list();
-  expect(value).toEqual({ kind: 'token', token: tokenId(jwt('RS256')) });
-  expect(await run('revoke token', jwt('HS256'))).toMatchObject({ code: 2, stdout: '' });
-  await run(`revoke undo ${name}`);
-  expect(await service.revocations.list()).toEqual([]);
 });
 
 test('leaving enforce is confirmed, and then shows with the status', async () => {

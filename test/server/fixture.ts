@@ -133,10 +133,14 @@ export function protocolClient(url: string, token: string, report = {}) {
     received: 0,
     /** Answers with the snapshot's payload, or else the status. */
     async sync(more = {}, signal?: AbortSignal) {
+      const broker = `${{ instance: 'broker-1', ...report, ...more }.instance}:8080`;
       const status = {
         session: peer.session,
-        version: '0.1.0',
+        version: '0.2.0',
         cluster: 'standalone',
+        formats: [1],
+        broker,
+        liveBrokers: [broker],
         waitMs: 0,
         snapshot: peer.held,
         parts: [...peer.parts.keys()],

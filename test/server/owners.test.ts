@@ -137,3 +137,18 @@ test('an owner asks only about their tenants, and only in their service', async 
   expect(await local.services.list()).toMatchObject([{ name }]);
   await expect(local.service('pulsar').policies.search()).rejects.toMatchObject({ status: 404 });
 });
+
+test.each([
+  { operation: 'cluster.SUPERUSER' },
+  { operation: 'broker.SHUTDOWN', targetCluster: 'west' },
+  { access: 'admin' },
+])("an owner's own resource does not open the question %j about a cluster", async (asked) => {
+  const root = { name: 'root', allow: ['admin'], subjects: ['user:root'], clusters: ['*'] };
+  const { mine, theirs } = await newService([root]);
+  const target = { ...asked, resource: 'sales' };
+  const question = { ...target, user: 'root' };
+  expect(await theirs.check({ question })).toMatchObject({ allowed: true, policy: 'root' });
+  await expect(mine.check({ question })).rejects.toMatchObject(FORBIDDEN);
+  await expect(mine.draft({ question })).rejects.toMatchObject(FORBIDDEN);
+  await expect(mine.whoCan(target)).rejects.toMatchObject(FORBIDDEN);
+});

@@ -3,6 +3,7 @@ import { locationOf } from '../../src/server/home.ts';
 import { HOUR, SLICE_EVENTS } from '../../src/store/audit/schema.ts';
 import { AuditTrail } from '../../src/store/audit/trail.ts';
 import { chunks } from '../../src/store/database.ts';
+import { openStore } from '../../src/store/store.ts';
 import { event } from '../server/fixture.ts';
 import { atEnd, onBothDatabases } from './databases.ts';
 
@@ -28,7 +29,8 @@ onBothDatabases((newHome) => {
   const trails: AuditTrail[] = [];
   beforeAll(async () => {
     const location = locationOf(await newHome());
-    while (trails.length < 2) trails.push(await AuditTrail.open(location));
+    await (await openStore(location, new Uint8Array(32))).close();
+    while (trails.length < 2) trails.push(new AuditTrail(location));
     atEnd(() => Promise.all(trails.map((trail) => trail.close())));
     for (const events of chunks(sent, 5000)) {
       const body = Buffer.from(JSON.stringify({ instance: 'broker-1', stream: 'stream', events }));

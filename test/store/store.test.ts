@@ -42,12 +42,14 @@ onBothDatabases((newHome) => {
   }
 
   test('a failed migration leaves nothing behind, and a newer schema is refused', async () => {
+    const migrateTo = (steps) =>
+      db.transaction().execute((it) => migrate(it, { part: 'sample', steps }));
     const first = () => ['create table sample (id integer)'];
-    await expect(migrate(db, 'sample', [first, () => ['nonsense']])).rejects.toThrow('nonsense');
-    await migrate(db, 'sample', [first]);
-    await migrate(db, 'sample', [first, () => ['insert into sample values (1)']]);
+    await expect(migrateTo([first, () => ['nonsense']])).rejects.toThrow('nonsense');
+    await migrateTo([first]);
+    await migrateTo([first, () => ['insert into sample values (1)']]);
     expect((await sql`select id from sample`.execute(db)).rows).toEqual([{ id: 1 }]);
-    await expect(migrate(db, 'sample', [first])).rejects.toThrow('a newer Beamgate');
+    await expect(migrateTo([first])).rejects.toThrow('a newer Beamgate');
   });
 
   test('use is rolled up across batches and partitions, with its first and last time', async () => {

@@ -1,11 +1,11 @@
 import { Button, Group } from '@mantine/core';
 import { useMutation } from '@tanstack/react-query';
 import { Link } from 'react-router';
-import type { Agent } from '../../../src/client/index.ts';
+import type { Agent, UnguardedBroker } from '../../../src/client/index.ts';
 import { service } from '../../api/client.ts';
 import { useRights, useScope } from '../../api/scope.ts';
 import { Panel } from '../../ui/dialogs.tsx';
-import { counted, number } from '../../ui/format.ts';
+import { capitalized, counted, number } from '../../ui/format.ts';
 import { Facts } from '../../ui/page.tsx';
 import { Failure, Notice } from '../../ui/states.tsx';
 import { Name, Prose, Time } from '../../ui/text.tsx';
@@ -14,7 +14,7 @@ import { AgentStatus, CutOff } from './status.tsx';
 import { useAgentTokens } from './tokens.tsx';
 
 export function AgentPanel({ agent, onClose }: { agent: Agent; onClose: () => unknown }) {
-  const { instance, status, snapshot, refused } = agent;
+  const { instance, status, snapshot, problem } = agent;
   const { revision } = useScope().current;
   const { administer } = useRights();
   const token = useAgentTokens().data?.find(({ id }) => id === agent.tokenId);
@@ -29,9 +29,9 @@ export function AgentPanel({ agent, onClose }: { agent: Agent; onClose: () => un
           If its broker still runs, that goes on deciding from the last snapshot it got.
         </Notice>
       )}
-      {refused && (
-        <Notice tone="bad" title="It refused the last snapshot">
-          <Prose>{refused.cause}</Prose>
+      {problem && (
+        <Notice tone="bad" title="It is not current">
+          <Prose>{`${capitalized(problem)}.`}</Prose>
         </Notice>
       )}
       <Facts
@@ -41,6 +41,7 @@ export function AgentPanel({ agent, onClose }: { agent: Agent; onClose: () => un
           'Last heard': <Time at={agent.seenAt} exact />,
           Started: <Time at={agent.startedAt} exact />,
           Cluster: <Name>{agent.cluster}</Name>,
+          Broker: <Name>{agent.broker}</Name>,
           Pulsar: <Name>{agent.pulsarVersion}</Name>,
           Agent: <Name>{agent.version}</Name>,
           Token: <Name>{token?.name}</Name>,
@@ -58,12 +59,29 @@ export function AgentPanel({ agent, onClose }: { agent: Agent; onClose: () => un
         <Button component={Link} to={linkTo('/audit', { agent: instance })}>
           What it decided
         </Button>
-        {administer && status === 'silent' && (
+        {administer && (status === 'silent' || status === 'stopped') && (
           <Button ml="auto" loading={forget.isPending} onClick={() => forget.mutate()}>
             Forget it
           </Button>
         )}
       </Group>
+    </Panel>
+  );
+}
+
+export function UnguardedPanel({
+  broker,
+  onClose,
+}: {
+  broker: UnguardedBroker;
+  onClose: () => unknown;
+}) {
+  return (
+    <Panel title={broker.instance} onClose={onClose}>
+      <Notice tone="bad" title="No policy or revocation applies here">
+        <Prose>{`${capitalized(broker.problem)}. \`beamgate agent setup\` gives the JAR and the settings.`}</Prose>
+      </Notice>
+      <Facts facts={{ Cluster: <Name>{broker.cluster}</Name> }} />
     </Panel>
   );
 }

@@ -1,6 +1,6 @@
 import { IconPlus, IconServer } from '@tabler/icons-react';
 import type { ReactNode } from 'react';
-import type { Agent } from '../../../src/client/index.ts';
+import type { Agent, ListedAgent } from '../../../src/client/index.ts';
 import { useRights } from '../../api/scope.ts';
 import { number } from '../../ui/format.ts';
 import { Page } from '../../ui/page.tsx';
@@ -9,30 +9,40 @@ import { Empty, Loaded } from '../../ui/states.tsx';
 import type { Column } from '../../ui/table.tsx';
 import { Muted, Name, Prose, Status, Time } from '../../ui/text.tsx';
 import { useUrlState } from '../../ui/url-state.ts';
-import { AgentPanel } from './agent-panel.tsx';
-import { AgentStatus, CutOff, useAgents } from './status.tsx';
+import { AgentPanel, UnguardedPanel } from './agent-panel.tsx';
+import { AgentStatus, CutOff, TONES, useAgents } from './status.tsx';
 import { AgentTokens, NewAgentToken } from './tokens.tsx';
 
-const WORST_FIRST = ['silent', 'behind', 'current'];
+const WORST_FIRST = Object.keys(TONES);
 
-const COLUMNS: Column<Agent>[] = [
+/** A cell that a broker without an agent leaves empty. */
+function reported(cell: (agent: Agent) => ReactNode) {
+  return (listed: ListedAgent) => listed.status !== 'unguarded' && cell(listed);
+}
+
+const COLUMNS: Column<ListedAgent>[] = [
   { title: 'Instance', cell: ({ instance }) => <Name>{instance}</Name> },
   { title: 'Status', width: 110, cell: (agent) => <AgentStatus agent={agent} /> },
   {
     title: 'Revision',
     width: 90,
-    cell: ({ snapshot }) => <Name>{snapshot && `#${snapshot.revision}`}</Name>,
+    cell: reported(({ snapshot }) => <Name>{snapshot && `#${snapshot.revision}`}</Name>),
   },
   { title: 'Cluster', width: '14%', cell: ({ cluster }) => <Name>{cluster}</Name> },
-  { title: 'Pulsar', width: 90, cell: ({ pulsarVersion }) => <Name>{pulsarVersion}</Name> },
-  { title: 'Agent', width: 90, cell: ({ version }) => <Name>{version}</Name> },
-  { title: 'Cut-off', width: 100, cell: (agent) => <CutOff agent={agent} /> },
+  {
+    title: 'Pulsar',
+    width: 90,
+    cell: reported(({ pulsarVersion }) => <Name>{pulsarVersion}</Name>),
+  },
+  { title: 'Agent', width: 90, cell: reported(({ version }) => <Name>{version}</Name>) },
+  { title: 'Cut-off', width: 100, cell: reported((agent) => <CutOff agent={agent} />) },
   {
     title: 'Lost events',
     width: 110,
     kind: 'number',
-    cell: ({ lostEvents }) =>
+    cell: reported(({ lostEvents }) =>
       lostEvents > 0 ? <Status tone="warn">{number(lostEvents)}</Status> : <Muted>0</Muted>,
+    ),
   },
   { title: 'Last heard', width: 100, kind: 'number', cell: ({ seenAt }) => <Time at={seenAt} /> },
 ];
@@ -60,7 +70,8 @@ export function AgentsPage() {
   const { params, linkWith, select } = useUrlState();
   const query = useAgents();
   const selected = query.data?.find(({ instance }) => instance === params.agent);
-  const rank = ({ status }: Agent) => WORST_FIRST.indexOf(status);
+  const close = () => select({ agent: null });
+  const rank = ({ status }: ListedAgent) => WORST_FIRST.indexOf(status);
   return (
     <Frame>
       <Loaded query={query}>
@@ -70,7 +81,12 @@ export function AgentsPage() {
             columns={COLUMNS}
             rows={agents.toSorted((one, other) => rank(one) - rank(other))}
             keyOf={({ instance }) => instance}
-            textOf={(it) => [it.instance, it.status, it.cluster, it.version, it.pulsarVersion]}
+            textOf={(it) => [
+              it.instance,
+              it.status,
+              it.cluster,
+              ...(it.status === 'unguarded' ? [] : [it.version, it.pulsarVersion]),
+            ]}
             linkOf={({ instance }) => linkWith({ agent: instance })}
             empty={
               <Empty icon={IconServer} title="No agent has called yet">
@@ -83,7 +99,11 @@ export function AgentsPage() {
           />
         )}
       </Loaded>
-      {selected && <AgentPanel agent={selected} onClose={() => select({ agent: null })} />}
+      {selected?.status === 'unguarded' ? (
+        <UnguardedPanel broker={selected} onClose={close} />
+      ) : (
+        selected && <AgentPanel agent={selected} onClose={close} />
+      )}
     </Frame>
   );
 }

@@ -1,22 +1,37 @@
 import { useQuery } from '@tanstack/react-query';
-import type { Agent, Service } from '../../../src/client/index.ts';
+import type { Agent, ListedAgent, Service } from '../../../src/client/index.ts';
 import { POLLED, service } from '../../api/client.ts';
 import { capitalized, number } from '../../ui/format.ts';
 import { Status } from '../../ui/text.tsx';
 
-const TONES = { current: 'good', behind: 'warn', silent: 'bad' } as const;
+/** The worst first. */
+export const TONES = {
+  unguarded: 'bad',
+  silent: 'bad',
+  outdated: 'bad',
+  behind: 'warn',
+  current: 'good',
+  stopped: 'plain',
+} as const;
 
 export function useAgents() {
   return useQuery({ queryKey: ['agents'], queryFn: service.agents.list, ...POLLED });
 }
 
-export function AgentStatus({ agent: { status } }: { agent: Agent }) {
+export function AgentStatus({ agent: { status } }: { agent: ListedAgent }) {
   return <Status tone={TONES[status]}>{capitalized(status)}</Status>;
 }
 
-export function AgentCount({ current, behind, silent }: Service['agents']) {
-  const total = current + behind + silent;
+export function AgentCount(counts: Service['agents']) {
+  const { current, unguarded } = counts;
+  const total = Object.values(counts).reduce((sum, count) => sum + count, 0);
   if (total === 0) return <Status tone="plain">None</Status>;
+  if (unguarded > 0)
+    return (
+      <Status tone="bad">
+        {number(unguarded)} of {number(total)} unguarded
+      </Status>
+    );
   return (
     <Status tone={current === total ? 'good' : 'warn'}>
       {number(current)} of {number(total)} current

@@ -33,7 +33,7 @@ export function AgentTokens() {
   const { administer } = useRights();
   const { data: agents = [] } = useAgents();
   const users = ({ id }: AgentToken) =>
-    counted(agents.filter(({ tokenId }) => tokenId === id).length, 'agent');
+    counted(agents.filter((agent) => 'tokenId' in agent && agent.tokenId === id).length, 'agent');
   const revoke = (token: AgentToken) => (
     <RowAction
       action="Revoke"

@@ -2,6 +2,7 @@ import { Button, Group, Menu, Switch } from '@mantine/core';
 import { IconDownload, IconListSearch } from '@tabler/icons-react';
 import { useQuery } from '@tanstack/react-query';
 import type { AuditFilter } from '../../../src/client/index.ts';
+import { readUser } from '../../../src/policy/index.ts';
 import { STEADY, service } from '../../api/client.ts';
 import { ChoiceFilter, SetFilter, TextFilter } from '../../ui/filters.tsx';
 import { capitalized } from '../../ui/format.ts';
@@ -24,8 +25,12 @@ const FORMATS = [
 /** The tail reads the newest page again, so it cannot fall behind a flood as a feed would. */
 const TAIL_MS = 1000;
 
-function filterOf(params: Partial<Record<string, string>>): Omit<AuditFilter, 'limit'> {
-  const { user, resource, address, operation, policy, agent } = params;
+type Search = Partial<Record<string, string>>;
+
+/** @throws InputError */
+function filterOf(params: Search): Omit<AuditFilter, 'limit'> {
+  const { resource, address, operation, policy, agent } = params;
+  const user = params.user && readUser(params.user);
   const [outcome, kind] = [oneOf(OUTCOMES, params.outcome), oneOf(KINDS, params.kind)];
   return { user, resource, address, operation, policy, agent, outcome, kind, ...periodOf(params) };
 }
@@ -61,7 +66,7 @@ export function AuditPage() {
             checked={Boolean(live)}
             onChange={({ target }) => filter({ live: target.checked ? 1 : null })}
           />
-          <Export filter={filterOf(search)} />
+          <Export search={search} disabled={query.isError} />
         </>
       }
     >
@@ -89,25 +94,35 @@ export function AuditPage() {
   );
 }
 
-function Export({ filter }: { filter: Omit<AuditFilter, 'limit'> }) {
+function Export({ search, disabled }: { search: Search; disabled: boolean }) {
   return (
     <Menu position="bottom-end" withinPortal={false}>
       <Menu.Target>
-        <Button leftSection={<IconDownload size={14} />}>Export</Button>
+        <Button leftSection={<IconDownload size={14} />} disabled={disabled}>
+          Export
+        </Button>
       </Menu.Target>
       <Menu.Dropdown>
-        <Menu.Label>All matching events</Menu.Label>
-        {FORMATS.map(([format, name]) => (
-          <Menu.Item
-            key={format}
-            component="a"
-            download
-            href={service.audit.exportUrl({ ...filter, format })}
-          >
-            {name}
-          </Menu.Item>
-        ))}
+        <Downloads search={search} />
       </Menu.Dropdown>
     </Menu>
+  );
+}
+
+function Downloads({ search }: { search: Search }) {
+  return (
+    <>
+      <Menu.Label>All matching events</Menu.Label>
+      {FORMATS.map(([format, name]) => (
+        <Menu.Item
+          key={format}
+          component="a"
+          download
+          href={service.audit.exportUrl({ ...filterOf(search), format })}
+        >
+          {name}
+        </Menu.Item>
+      ))}
+    </>
   );
 }

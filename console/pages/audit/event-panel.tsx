@@ -1,6 +1,7 @@
 import { Button, Group, Text } from '@mantine/core';
 import { Link } from 'react-router';
 import type { AuditEvent } from '../../../src/client/index.ts';
+import { spellUser } from '../../../src/policy/index.ts';
 import { useRights } from '../../api/scope.ts';
 import { Panel } from '../../ui/dialogs.tsx';
 import { Facts } from '../../ui/page.tsx';
@@ -25,7 +26,7 @@ function Details({ event }: { event: AuditEvent }) {
   const { user, token, tokenGroups, revision } = event;
   const { administer } = useRights();
   const plain = (value?: string) => value && <Name>{value}</Name>;
-  const filter = (name: 'user' | 'operation' | 'resource' | 'address' | 'agent') =>
+  const filter = (name: 'operation' | 'resource' | 'address' | 'agent') =>
     event[name] && <Name to={linkTo('/audit', { [name]: event[name] })}>{event[name]}</Name>;
   return (
     <>
@@ -34,7 +35,7 @@ function Details({ event }: { event: AuditEvent }) {
       </Text>
       <Facts
         facts={{
-          User: filter('user'),
+          User: user && <Name to={linkTo('/audit', { user: spellUser(user) })}>{user}</Name>,
           Operation: filter('operation'),
           Resource: filter('resource'),
           Cluster: plain(event.cluster),
@@ -58,7 +59,7 @@ function Details({ event }: { event: AuditEvent }) {
             component={Link}
             to={linkTo('/revocations', {
               revoke: 1,
-              user,
+              user: spellUser(user),
               token: token === 'unknown' ? null : token,
             })}
             ml="auto"

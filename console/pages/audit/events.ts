@@ -52,7 +52,17 @@ export function causeOf({ kind, reason, policy, detail, shadow }: AuditEvent): s
 /** The request that an event records. */
 export function questionOf(event: AuditEvent): WrittenQuestion {
   const { user = '', operation, resource, cluster, subscription, address, tokenGroups } = event;
-  return { user, operation, resource, targetCluster: cluster, subscription, address, tokenGroups };
+  const forClient = event.reason === 'proxy' || undefined;
+  return {
+    user,
+    operation,
+    resource,
+    targetCluster: cluster,
+    subscription,
+    address,
+    tokenGroups,
+    forClient,
+  };
 }
 
 /** The page that decides an event's request again, as things stood at its time. */

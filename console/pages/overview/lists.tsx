@@ -1,5 +1,6 @@
 import { useQuery } from '@tanstack/react-query';
-import type { Activity, Agent } from '../../../src/client/index.ts';
+import type { Activity, ListedAgent } from '../../../src/client/index.ts';
+import { spellUser } from '../../../src/policy/index.ts';
 import { STEADY, service } from '../../api/client.ts';
 import { useScope } from '../../api/scope.ts';
 import { number } from '../../ui/format.ts';
@@ -22,7 +23,7 @@ export function MostRefused({ clients, last }: { clients: Activity['mostRefused'
         label="Most refused clients"
         rows={clients}
         keyOf={({ user }) => user}
-        linkOf={({ user }) => linkTo('/audit', { user, outcome: 'refused', last })}
+        linkOf={({ user }) => linkTo('/audit', { user: spellUser(user), outcome: 'refused', last })}
         columns={[
           { title: 'User', cell: ({ user }) => <Name>{user || 'no user'}</Name> },
           {
@@ -44,22 +45,23 @@ export function MostRefused({ clients, last }: { clients: Activity['mostRefused'
   );
 }
 
-const AGENTS: Column<Agent>[] = [
-  { title: 'Agent', cell: ({ instance }) => <Name>{instance}</Name> },
+const AGENTS: Column<ListedAgent>[] = [
+  { title: 'Instance', cell: ({ instance }) => <Name>{instance}</Name> },
   { title: 'Status', width: '28%', cell: (agent) => <AgentStatus agent={agent} /> },
   { title: 'Last heard', width: 96, kind: 'number', cell: ({ seenAt }) => <Time at={seenAt} /> },
 ];
 
 export function AgentsInTrouble() {
-  const troubled = useAgents().data?.filter(({ status }) => status !== 'current') ?? [];
+  const troubled =
+    useAgents().data?.filter(({ status }) => !['current', 'stopped'].includes(status)) ?? [];
   if (troubled.length === 0) return null;
   return (
     <Section
-      title="Agents behind or silent"
+      title="Brokers that need attention"
       about={troubled.length > SHOWN && `${SHOWN} of ${number(troubled.length)}`}
     >
       <Table
-        label="Agents behind or silent"
+        label="Brokers that need attention"
         columns={AGENTS}
         rows={troubled.slice(0, SHOWN)}
         linkOf={({ instance }) => linkTo('/agents', { agent: instance })}

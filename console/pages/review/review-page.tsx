@@ -3,6 +3,7 @@ import { IconChecklist } from '@tabler/icons-react';
 import { useQuery } from '@tanstack/react-query';
 import { Link } from 'react-router';
 import type { Review } from '../../../src/client/index.ts';
+import { readUser } from '../../../src/policy/index.ts';
 import { STEADY, service } from '../../api/client.ts';
 import { Caveats } from '../../changes/rulings.tsx';
 import { TextFilter } from '../../ui/filters.tsx';
@@ -31,7 +32,7 @@ export function ReviewPage() {
   const scope = { user, tenant, cursor: wholeNumber(params.before), limit: 100 };
   const query = useQuery({
     queryKey: ['review', scope],
-    queryFn: () => service.review(scope),
+    queryFn: () => service.review({ ...scope, user: user && readUser(user) }),
     // It is costly to work out, and its four views come in one answer.
     staleTime: 60_000,
     ...STEADY,

@@ -2,7 +2,7 @@ import { SegmentedControl, TextInput } from '@mantine/core';
 import { notifications } from '@mantine/notifications';
 import { useState } from 'react';
 import type { Revocation } from '../../../src/client/index.ts';
-import { formatTime } from '../../../src/policy/index.ts';
+import { readUser } from '../../../src/policy/index.ts';
 import { service } from '../../api/client.ts';
 import { announce } from '../../changes/announce.ts';
 import { MessageField } from '../../changes/message-field.tsx';
@@ -17,6 +17,10 @@ const KINDS = [
 
 const MONO = { input: 'mono' };
 
+function warn(color: string, title: string, text: string): void {
+  notifications.show({ color, title, message: <Prose>{text}</Prose>, autoClose: false });
+}
+
 export function RevokeDialog({
   user,
   token,
@@ -29,20 +33,19 @@ export function RevokeDialog({
   const [kind, setKind] = useState<Revocation['kind']>('user');
 
   async function submit(field: (name: string) => string) {
+    const user = readUser(field('user'));
     const revocations: Record<typeof kind, Revocation> = {
-      user: { kind: 'user', user: field('user') },
-      token: { kind: 'token', token: field('token'), user: field('user') || undefined },
-      'issued-before': { kind: 'issued-before', user: field('user'), before: field('before') },
+      user: { kind: 'user', user },
+      token: { kind: 'token', token: field('token'), user: user || undefined },
+      'issued-before': { kind: 'issued-before', user, before: field('before') },
     };
     const revoked = await service.revocations.create(
       revocations[kind],
       field('message') || undefined,
     );
     announce(revoked);
-    for (const limit of revoked.limits) {
-      const message = <Prose>{limit}</Prose>;
-      notifications.show({ color: 'yellow', title: 'It has a limit', message, autoClose: false });
-    }
+    for (const limit of revoked.limits) warn('red', 'Not fully stopped', limit);
+    for (const warning of revoked.warnings) warn('yellow', 'It may stop nobody', warning);
   }
 
   return (
@@ -59,7 +62,7 @@ export function RevokeDialog({
         description={
           kind === 'token'
             ? 'With this, the user is also stopped wherever a broker cannot see its token.'
-            : 'Its exact name. This is not a pattern.'
+            : 'Its exact name, with or without user: before it. This is not a pattern.'
         }
         classNames={MONO}
         defaultValue={user}
@@ -83,7 +86,8 @@ export function RevokeDialog({
           name="before"
           label="Issued before"
           classNames={MONO}
-          defaultValue={formatTime(Date.now())}
+          description="A time with a zone, or now. A token without iat counts as older, even a new one."
+          defaultValue="now"
           required
         />
       )}

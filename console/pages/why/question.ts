@@ -1,5 +1,10 @@
 import type { Example } from '../../../src/client/index.ts';
-import { ACCESS_TYPES, type WrittenQuestion } from '../../../src/policy/index.ts';
+import {
+  ACCESS_TYPES,
+  readUser,
+  spellUser,
+  type WrittenQuestion,
+} from '../../../src/policy/index.ts';
 import { oneOf } from '../../ui/url-state.ts';
 
 /** A form's fields, or the same from an address. */
@@ -8,11 +13,11 @@ export type Asked = Partial<Record<string, string>>;
 const UNKNOWN = '?';
 
 /** A question as an address holds it. */
-export function askedOf(question: Example & Pick<WrittenQuestion, 'token'>): Asked {
+export function askedOf(question: Example & Pick<WrittenQuestion, 'token' | 'forClient'>): Asked {
   const { user, access, operation, resource, subscription, address, at } = question;
   const { tokenGroups, token } = question;
   return {
-    user,
+    user: spellUser(user),
     ask: access ?? operation,
     resource,
     subscription,
@@ -20,6 +25,7 @@ export function askedOf(question: Example & Pick<WrittenQuestion, 'token'>): Ask
     groups: tokenGroups === 'unknown' ? UNKNOWN : writeGroups(tokenGroups),
     cluster: question.targetCluster,
     token: typeof token === 'object' ? token.id : token,
+    for: question.forClient ? 'client' : undefined,
     at,
   };
 }
@@ -31,10 +37,12 @@ export function targetOf({ ask, resource, cluster, subscription, address }: Aske
   return { access, operation, resource, targetCluster: cluster, subscription, address };
 }
 
+/** @throws InputError */
 export function questionIn(asked: Asked): WrittenQuestion {
   const { user = '', groups, token, at } = asked;
   return {
-    user,
+    user: readUser(user),
+    forClient: asked.for === 'client' || undefined,
     ...targetOf(asked),
     tokenGroups: groups === UNKNOWN ? 'unknown' : readGroups(groups),
     token: token === undefined || token === 'unknown' ? token : { id: token },

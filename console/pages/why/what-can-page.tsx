@@ -1,7 +1,7 @@
 import { IconLock, IconUser } from '@tabler/icons-react';
 import { useQuery } from '@tanstack/react-query';
 import type { Entitlement, WhatCan, WhatCanInput } from '../../../src/client/index.ts';
-import { describeDecision } from '../../../src/policy/index.ts';
+import { describeDecision, readUser } from '../../../src/policy/index.ts';
 import { service } from '../../api/client.ts';
 import { Caveats, placeOf } from '../../changes/rulings.tsx';
 import { Page } from '../../ui/page.tsx';
@@ -37,7 +37,10 @@ export function WhatCanPage() {
 }
 
 function Answer({ asker }: { asker: WhatCanInput }) {
-  const query = useQuery({ queryKey: ['what-can', asker], queryFn: () => service.whatCan(asker) });
+  const query = useQuery({
+    queryKey: ['what-can', asker],
+    queryFn: () => service.whatCan({ ...asker, user: readUser(asker.user) }),
+  });
   return (
     <Loaded query={query}>
       {({ standing, entitlements, caveats }) => (

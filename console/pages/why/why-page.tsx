@@ -1,7 +1,12 @@
 import { IconHelpHexagon } from '@tabler/icons-react';
 import { useQuery } from '@tanstack/react-query';
 import type { CheckInput } from '../../../src/client/index.ts';
-import { type Problem, questionSchema, readWith } from '../../../src/policy/index.ts';
+import {
+  type Problem,
+  questionSchema,
+  readWith,
+  typedUserSchema,
+} from '../../../src/policy/index.ts';
 import { service } from '../../api/client.ts';
 import { useScope } from '../../api/scope.ts';
 import { Page } from '../../ui/page.tsx';
@@ -45,6 +50,8 @@ function read(asked: Asked): { check?: CheckInput; problems?: Problem[] } {
   if (asked.revision && revision === undefined) {
     return { problems: [{ path: ['revision'], message: 'expected a number' }] };
   }
+  const [mistake] = readWith(typedUserSchema, asked.user ?? '').problems;
+  if (mistake) return { problems: [{ ...mistake, path: ['user'] }] };
   const { value: question, problems } = readWith(questionSchema, questionIn(asked));
   return { check: question && { question, revision, agent: asked.agent }, problems };
 }

@@ -11,7 +11,7 @@ import { showTime } from '../values.ts';
 
 const list = serviceCommand(
   'list',
-  'Show which agents are current, behind or silent',
+  'Show how each agent is doing, and the live brokers that have none',
   'beamgate agent list',
 ).action(async (options: ReportOptions) => {
   const service = connectToService(options);
@@ -26,26 +26,32 @@ const list = serviceCommand(
       'LAST SEEN',
       'CLUSTER',
       'PULSAR',
+      'AGENT',
       'CUT-OFF',
       'SUPERUSERS',
       'SPOOL',
       'LOST',
     ],
-    agents.map((agent) => [
-      agent.instance,
-      agent.status,
-      agent.snapshot?.revision,
-      showTime(agent.seenAt),
-      agent.cluster,
-      agent.pulsarVersion,
-      agent.cutOff ? 'active' : 'inactive',
-      agent.superUserRoles.join(', '),
-      agent.spoolBytes,
-      agent.lostEvents,
-    ]),
+    agents.map((agent) =>
+      agent.status === 'unguarded'
+        ? [agent.instance, agent.status, null, showTime(agent.seenAt), agent.cluster]
+        : [
+            agent.instance,
+            agent.status,
+            agent.snapshot?.revision,
+            showTime(agent.seenAt),
+            agent.cluster,
+            agent.pulsarVersion,
+            agent.version,
+            agent.cutOff ? 'active' : 'inactive',
+            agent.superUserRoles.join(', '),
+            agent.spoolBytes,
+            agent.lostEvents,
+          ],
+    ),
   );
-  for (const { instance, refused } of agents) {
-    if (refused) note(`warning: ${instance} refused a snapshot: ${refused.cause}`);
+  for (const { instance, problem } of agents) {
+    if (problem) note(`warning: ${instance}: ${problem}`);
   }
 });
 

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
 import { type Command, Option } from 'commander';
 import type { AuditFilter, Client, JournalQuery, ServiceClient } from '../../client/index.ts';
+import { readUser } from '../../policy/index.ts';
 import { EVENT_KINDS } from '../../store/audit/model.ts';
 import {
   connect,
@@ -85,7 +86,7 @@ async function audit(options: Options, command: Command): Promise<void> {
   } else {
     const service = connectToService(options);
     const filter = {
-      user,
+      user: user && readUser(user),
       ...Object.fromEntries(EVENT_FILTERS.map((name) => [name, options[name]])),
     };
     warnOfModes(await service.get());

@@ -16,7 +16,7 @@ import { EXIT, Failure } from '../failure.ts';
 import { readPolicyFiles } from '../files.ts';
 import { examples, repeated } from '../options.ts';
 import { printJson } from '../output.ts';
-import { wholeNumber } from '../values.ts';
+import { userName, wholeNumber } from '../values.ts';
 
 interface Options extends ConnectionOptions {
   file?: string[];
@@ -40,7 +40,11 @@ export default serviceOptions(new Command('check'))
   .summary('Decide one request, and say why')
   .description('Decide one request, and say why. Exits 0 if it is allowed and 1 if it is refused.')
   .option('-f, --file <file>', 'decide offline, from this policy file (repeatable)', repeated)
-  .requiredOption('--user <user>', "the role that Pulsar's authentication gives the client")
+  .requiredOption(
+    '--user <user>',
+    "the role that Pulsar's authentication gives the client",
+    userName,
+  )
   .option('--access <type>', 'an access type, such as `produce`')
   .option('--operation <name>', "in place of --access: one of Pulsar's, such as `topic.LOOKUP`")
   .option('--resource <name>', '`tenant`, `tenant/namespace` or `tenant/namespace/topic`')

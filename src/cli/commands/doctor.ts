@@ -69,6 +69,7 @@ async function doctor(options: Options, command: Command): Promise<void> {
     versions: [...new Set(versions.flatMap((it) => it ?? []))],
     state,
     agents: server?.agents,
+    unguarded: server?.unguarded,
     live: cluster?.live,
   });
   const findings = all.filter(({ id }) => !ignore.includes(id));
@@ -81,12 +82,19 @@ async function doctor(options: Options, command: Command): Promise<void> {
 
 async function askServer(options: Options) {
   const service = connectToService(options);
-  const [{ mode, tenantModes }, { set }, agents] = await Promise.all([
+  const [{ mode, tenantModes }, { set }, listed, revocations] = await Promise.all([
     service.get(),
     service.export(),
     service.agents.list(),
+    service.revocations.list(),
   ]);
-  return { state: { ...set, mode, tenantModes }, agents };
+  return {
+    state: { ...set, mode, tenantModes, revocations: revocations.map(({ value }) => value) },
+    agents: listed
+      .filter((it) => it.status !== 'unguarded')
+      .filter((it) => it.status !== 'stopped'),
+    unguarded: listed.filter((it) => it.status === 'unguarded'),
+  };
 }
 
 function printDiagnosis(parts: readonly Part[], { findings, unchecked }: Diagnosis): void {

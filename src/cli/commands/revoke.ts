@@ -1,3 +1,4 @@
+import type { Command } from 'commander';
 import { decodeJwt, decodeProtectedHeader } from 'jose';
 import type { Revocation } from '../../client/index.ts';
 import { tokenId } from '../../oidc/index.ts';
@@ -11,36 +12,51 @@ import {
 import { Failure } from '../failure.ts';
 import { readText } from '../files.ts';
 import { type ChangeOptions, changeCommand, reportOutcome, warnOfModes } from '../outcome.ts';
-import { note, print, printJson, printTable } from '../output.ts';
-import { pastTime, showTime } from '../values.ts';
+import { note, printJson, printTable } from '../output.ts';
+import { describeRevocation, type RevokeOptions, revoke } from '../revocation.ts';
+import { bareToken, pastTime, showTime, userName } from '../values.ts';
 
-const user = changeCommand(
+function revokeCommand(name: string, summary: string, ...samples: string[]): Command {
+  return changeCommand(name, summary, ...samples)
+    .description(`${summary}. Exits 1 if access is known to stay open somewhere.`)
+    .option('--all-services', 'in every service, as for a person who leaves');
+}
+
+const user = revokeCommand(
   'user',
   'Stop a user, or their tokens issued before a time',
-  'beamgate revoke user alice --wait',
+  'beamgate revoke user alice --all-services --wait',
   'beamgate revoke user loader --issued-before now',
 )
-  .argument('<user>', "exactly as Pulsar's authentication names them")
-  .option('--issued-before <time>', 'a time with a zone, `now`, or how long ago', pastTime)
-  .action((user: string, options: ChangeOptions & { issuedBefore?: number }) => {
-    if (options.issuedBefore === undefined) return revoke({ kind: 'user', user }, options);
-    note('note: this reaches only tokens that BeamgateOidcProvider verifies');
+  .argument('<user>', "as Pulsar's authentication names them, with or without `user:`", userName)
+  .option('--issued-before <time>', 'a time with a zone, `now`, or how long ago', (text) =>
+    // The server's clock is nearer to the issuer's than this machine's may be.
+    text.trim() === 'now' ? 'now' : formatTime(pastTime(text)),
+  )
+  .action((user: string, options: RevokeOptions & { issuedBefore?: string }) => {
+    const { issuedBefore: before } = options;
     return revoke(
-      { kind: 'issued-before', user, before: formatTime(options.issuedBefore) },
+      before ? { kind: 'issued-before', user, before } : { kind: 'user', user },
       options,
     );
   });
 
-const token = changeCommand(
+const token = revokeCommand(
   'token',
   'Stop one token: the one on standard input, or by its id',
   'beamgate revoke token --wait < leaked.jwt',
 )
   .option('--id <id>', "the token's id, as the audit trail and `token inspect` show it")
-  .option('--user <user>', 'its user, who is then stopped wherever a proxy hides the token')
-  .action((options: ChangeOptions & { id?: string; user?: string }) =>
-    revoke({ kind: 'token', token: options.id ?? readTokenId(), user: options.user }, options),
-  );
+  .option(
+    '--user <user>',
+    'its user, who is then stopped wherever a proxy hides the token',
+    userName,
+  )
+  .action((options: RevokeOptions & { id?: string; user?: string }) => {
+    const { id, holder } = options.id === undefined ? readToken() : { id: options.id };
+    const revocation: Revocation = { kind: 'token', token: id, user: options.user };
+    return revoke(revocation, options, holder);
+  });
 
 const list = serviceCommand('list', 'List the revocations in force', 'beamgate revoke list').action(
   async (options: ReportOptions) => {
@@ -50,8 +66,16 @@ const list = serviceCommand('list', 'List the revocations in force', 'beamgate r
     if (options.json) return printJson(items);
     printTable(
       ['ID', 'STOPS', 'SINCE', 'BY'],
-      items.map((it) => [it.name, describe(it.value), showTime(it.updatedAt), it.updatedBy]),
+      items.map((it) => [
+        it.name,
+        describeRevocation(it.value),
+        showTime(it.updatedAt),
+        it.updatedBy,
+      ]),
     );
+    for (const { name, limits } of items) {
+      for (const limit of limits) note(`warning: ${name}: ${limit}`);
+    }
   },
 );
 
@@ -73,41 +97,13 @@ export default commandGroup(
   .addCommand(list)
   .addCommand(undo);
 
-async function revoke(revocation: Revocation, options: ChangeOptions): Promise<void> {
-  const service = connectToService(options);
-  const revoked = await service.revocations.create(revocation, options.message);
-  if (!options.json) {
-    print(`Revoked ${describe(revocation)}. To undo: beamgate revoke undo ${revoked.id}`);
-  }
-  for (const limit of revoked.limits) note(`warning: ${limit}`);
-  await reportOutcome(service, revoked, options);
-}
-
-function describe(revocation: Revocation): string {
-  if (revocation.kind === 'user') return `user ${revocation.user}`;
-  if (revocation.kind === 'token') return `token ${revocation.token}`;
-  return `the tokens of ${revocation.user} issued before ${revocation.before}`;
-}
-
-function readTokenId(): string {
+function readToken(): { id: string; holder?: string } {
   if (process.stdin.isTTY) note('Paste the token, then press Enter and Ctrl-D.');
-  const token = readText('-')
-    .trim()
-    .replace(/^Bearer\s+/i, '');
-  if (!isOpenId(token)) {
-    throw new Failure('another provider verifies this token, so a revocation cannot reach it', {
-      hint: 'stop its user with `beamgate revoke user`',
-    });
-  }
-  return tokenId(token);
-}
-
-/** Beamgate verifies only tokens that name an issuer and are signed with a public key. */
-function isOpenId(token: string): boolean {
+  const token = bareToken(readText('-'));
   try {
-    return (
-      !/^(HS|none)/.test(decodeProtectedHeader(token).alg ?? 'none') && 'iss' in decodeJwt(token)
-    );
+    const { sub } = decodeJwt(token);
+    decodeProtectedHeader(token);
+    return { id: tokenId(token), holder: typeof sub === 'string' && sub.trim() ? sub : undefined };
   } catch {
     throw new Failure('standard input does not hold a JSON Web Token');
   }

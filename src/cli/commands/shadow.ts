@@ -1,7 +1,7 @@
 import type { ShadowReport } from '../../client/index.ts';
 import { connectToService, serviceCommand } from '../connection.ts';
 import { EXIT, Failure } from '../failure.ts';
-import { failOnOption, type GateOptions, lacks, tripped } from '../insight/gate.ts';
+import { failOnOption, type GateOptions, lacks, tripped, UNRECORDED_USE } from '../insight/gate.ts';
 import { noteCaveats, printClients } from '../insight/phrases.ts';
 import { queryOf, type RecordedOptions, recordedOptions } from '../insight/recorded.ts';
 import { counted, print, printJson, printTable } from '../output.ts';
@@ -9,7 +9,7 @@ import { showTime } from '../values.ts';
 
 /** A report without traffic shows nothing to be safe. */
 const isUnproven = (report: ShadowReport) =>
-  report.tenants.length === 0 || lacks(report, 'more-use', 'lost-use');
+  report.tenants.length === 0 || lacks(report, ...UNRECORDED_USE);
 
 const GATES = {
   break: (report: ShadowReport) => report.wouldBreak.length > 0 || isUnproven(report),

@@ -12,6 +12,7 @@ import { EXIT, Failure } from '../failure.ts';
 import { examples } from '../options.ts';
 import { note, print, printJson, printTable } from '../output.ts';
 import { readPulsarSettings } from '../pulsar-settings.ts';
+import { bareToken } from '../values.ts';
 
 const EXAMPLES = examples(
   'beamgate token inspect --config conf/broker.conf < token.jwt',
@@ -32,11 +33,9 @@ function verifierFor(file: string): Verifier {
   }
 }
 
-/** Takes the token bare, or as an `Authorization` header or a `client.conf` spells it. */
 async function readToken(): Promise<string> {
   if (process.stdin.isTTY) note('Paste the token, then press Enter and Ctrl-D.');
-  const input = (await text(process.stdin)).trim();
-  const token = input.replace(/^((Authorization:\s*)?Bearer\s+|token:)/i, '');
+  const token = bareToken(await text(process.stdin));
   if (token === '') throw new Failure('there is no token on standard input');
   return token;
 }

@@ -12,6 +12,7 @@ import {
 import { causeOf, limitsOf, noteCaveats, placeOf } from '../insight/phrases.ts';
 import { repeated } from '../options.ts';
 import { print, printJson, printTable } from '../output.ts';
+import { userName } from '../values.ts';
 
 interface Options extends ReportOptions, OfflineOptions {
   user: string;
@@ -27,7 +28,11 @@ export default serviceCommand(
 )
   .helpGroup('Understand access:')
   .addOption(fileOption())
-  .requiredOption('--user <user>', "the role that Pulsar's authentication gives the client")
+  .requiredOption(
+    '--user <user>',
+    "the role that Pulsar's authentication gives the client",
+    userName,
+  )
   .option('--token-group <group>', "a group in the client's token (repeatable)", repeated)
   .option('--address <ip>', "the client's address; not given, any")
   .option('--tenant <tenant>', 'only this tenant')

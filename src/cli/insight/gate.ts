@@ -10,11 +10,14 @@ export function lacks({ caveats }: Qualified, ...codes: (keyof typeof CAVEATS)[]
   return caveats.some(({ code }) => codes.includes(code));
 }
 
+/** The caveats that say that some clients' use is not known. */
+export const UNRECORDED_USE = ['more-use', 'lost-use', 'unheard-brokers'] as const;
+
 export const IMPACT_GATES: Gates<Impact> = {
   gain: (impact) => impact.gains.length > 0 || lacks(impact, 'cut-short'),
   loss: (impact) => impact.losses.length > 0 || lacks(impact, 'cut-short'),
   'cut-off': (impact) =>
-    impact.cutOff.some((it) => !it.shadowed) || lacks(impact, 'more-use', 'lost-use'),
+    impact.cutOff.some((it) => !it.shadowed) || lacks(impact, ...UNRECORDED_USE),
   inexhaustive: (impact) => !impact.exhaustive,
 };
 

@@ -12,6 +12,8 @@ import { ofKind } from './part.ts';
 import { hasProxy } from './proxies.ts';
 import { gaps, knownFlaws } from './release.ts';
 import { proxyRoles, superusers } from './roles.ts';
+import { storedMistakes } from './stored.ts';
+import { webSocketProxies } from './websocket-proxy.ts';
 
 const ALL: Check[] = [
   strayText,
@@ -21,6 +23,8 @@ const ALL: Check[] = [
   notEnforcing,
   superusers,
   proxyRoles,
+  webSocketProxies,
+  storedMistakes,
   tokenGroups,
   addresses,
   oidcSettings,

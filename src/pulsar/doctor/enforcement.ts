@@ -1,7 +1,7 @@
 // Whether Beamgate decides at all.
 
 import { AUTHORIZER } from '../providers.ts';
-import { type Installation, listed, type Trap } from './model.ts';
+import { type Installation, isInBroker, listed, type Trap } from './model.ts';
 import type { Part } from './part.ts';
 
 const SETUP = 'install the JAR and the lines that `beamgate agent setup` gives';
@@ -72,7 +72,7 @@ function* unguarded({ settings, where, kind }: Part): Generator<Trap> {
 }
 
 export function* agentsAmiss({ agents = [] }: Installation): Generator<Trap> {
-  for (const { instance, status, refused, cutOff } of agents) {
+  for (const { instance, status, problem, broker, cutOff } of agents) {
     const where = `agent ${instance}`;
     if (status === 'silent') {
       yield {
@@ -83,43 +83,45 @@ export function* agentsAmiss({ agents = [] }: Installation): Generator<Trap> {
       };
       continue;
     }
+    if (status === 'outdated') {
+      const fix = "replace its JAR with this version's, and restart it";
+      yield { id: 'agent-outdated', where, problem: 'its agent is too old for this server', fix };
+    }
     if (status === 'behind') {
       yield {
         id: 'agent-behind',
         where,
-        problem: `it has not applied the latest revision${refused ? `: ${refused.cause}` : ''}`,
+        problem: problem ?? 'it has not applied the latest revision',
         fix: "if this lasts, read the broker's log",
       };
     }
-    if (!cutOff) {
+    if (broker && !cutOff) {
       yield {
         id: 'cut-off-inactive',
         where,
         problem: 'cut-off is inactive, so a client that loses access stays connected',
-        fix: 'on a broker, its log says why; a WebSocket service or a worker has no cut-off, so restart it after revoking',
+        fix: "the broker's log says why",
       };
     }
   }
 }
 
-export function* brokersWithoutAgent({ agents, live }: Installation): Generator<Trap> {
+export function* brokersWithoutAgent(installation: Installation): Generator<Trap> {
+  const { agents, unguarded = [], live } = installation;
   if (!agents) return;
-  const calling = agents.filter(
-    (agent) => agent.status !== 'silent' && agent.cluster === (live?.cluster ?? agent.cluster),
-  );
-  const trap = { id: 'no-agent', where: 'the service', fix: SETUP } as const;
-  if (!live) {
-    if (calling.length === 0) yield { ...trap, problem: 'no agent is calling the server' };
-    return;
+  const trap = { id: 'no-agent', fix: SETUP } as const;
+  const problems = new Map(unguarded.map(({ instance, problem }) => [instance, problem]));
+  const own = agents.filter(({ cluster }) => cluster === (live?.cluster ?? cluster));
+  // An outdated agent may not say which broker it is in.
+  if (own.every(({ status }) => status !== 'outdated')) {
+    const others = live?.brokers.filter((id) => own.every(({ broker }) => broker !== id)) ?? [];
+    for (const id of others) problems.set(id, 'it is a live broker, and no agent reports from it');
   }
-  // An instance may have any name, so the count decides, and host names only narrow it down.
-  const lacking = live.brokers.length - calling.length;
-  if (lacking <= 0) return;
-  const hosts = new Set(calling.map((agent) => agent.instance.split('.')[0]));
-  const suspects = live.brokers.filter((broker) => !hosts.has(broker.split(/[.:]/)[0]));
-  const among = suspects.length > 0 ? `; look at ${listed(suspects)}` : '';
-  const problem = `no agent is calling for ${lacking} of the ${live.brokers.length} live brokers${among}`;
-  yield { ...trap, problem };
+  for (const [broker, problem] of problems) yield { ...trap, where: `broker ${broker}`, problem };
+
+  if (problems.size === 0 && !own.some((it) => it.status !== 'silent' && isInBroker(it))) {
+    yield { ...trap, where: 'the service', problem: "no broker's agent is calling the server" };
+  }
 }
 
 export function* notEnforcing({ state }: Installation): Generator<Trap> {

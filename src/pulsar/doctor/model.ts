@@ -9,6 +9,8 @@ export const CHECKS = {
   'no-agent': 'problem',
   'agent-settings': 'problem',
   'agent-behind': 'problem',
+  'agent-outdated': 'problem',
+  'websocket-proxy': 'problem',
   'cut-off-inactive': 'problem',
   'mode-off': 'problem',
   'mode-shadow': 'note',
@@ -26,6 +28,7 @@ export const CHECKS = {
   'no-leeway': 'note',
   'known-flaws': 'problem',
   'missing-resource': 'problem',
+  'stored-mistake': 'problem',
 } as const;
 
 export interface Trap {
@@ -40,13 +43,20 @@ export interface Trap {
 export interface AgentReport {
   instance: string;
   cluster: string;
-  status: 'current' | 'behind' | 'silent';
+  status: 'current' | 'behind' | 'outdated' | 'silent' | 'stopped';
+  problem?: string;
+  /** Its broker's id. A proxy, a WebSocket service or a worker has none. */
+  broker?: string;
   pulsarVersion?: string;
-  refused?: { cause: string };
   cutOff: boolean;
   verifiesTokens: boolean;
   superUserRoles: string[];
   proxyRoles: string[];
+}
+
+/** An outdated agent may not name its broker, but only a broker has cut-off. */
+export function isInBroker({ broker, cutOff }: AgentReport): boolean {
+  return broker !== undefined || cutOff;
 }
 
 /** All that is known of an installation. A check is skipped where what it needs is absent. */
@@ -55,7 +65,10 @@ export interface Installation {
   /** The Pulsar releases that it runs. */
   versions: readonly string[];
   state?: ServiceState;
+  /** All but those that have stopped. */
   agents?: readonly AgentReport[];
+  /** The live brokers that no agent guards, as the other agents see it. */
+  unguarded?: readonly { instance: string; problem: string }[];
   live?: {
     cluster: string;
     /** Each as `host:port`. */

@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import { decodeJwt } from 'jose';
-import { PULSAR_TOKEN_PROVIDER } from '../providers.ts';
+import { AUTHORIZER, PULSAR_TOKEN_PROVIDER } from '../providers.ts';
 import { type PulsarSettings, SettingsFileError } from '../settings.ts';
 
 export type Kind = 'broker' | 'proxy' | 'websocket' | 'worker';
@@ -29,9 +29,16 @@ export class Part {
     return this.settings.file;
   }
 
-  /** A proxy leaves authorizing to the brokers. */
+  /** A proxy leaves authorizing to the brokers, unless it has been given the agent. */
   get authorizes(): boolean {
-    return this.kind !== 'proxy';
+    return this.kind !== 'proxy' || this.hasAgent;
+  }
+
+  get hasAgent(): boolean {
+    const { settings } = this;
+    return (
+      settings.flag('authorizationEnabled') && settings.text('authorizationProvider') === AUTHORIZER
+    );
   }
 
   authenticatesWith(provider: string): boolean {

@@ -15,7 +15,12 @@ export const DIFFERENCES = {
   },
   'proxy-roles': {
     effect: 'widens',
-    message: "a proxy's role now passes every check, so its grants no longer limit its clients",
+    message: "a proxy's clients are now decided on their own, so its grants no longer limit them",
+  },
+  'proxy-itself': {
+    effect: 'narrows',
+    message:
+      "a proxy's role gets no policy, so it cannot produce or consume for itself, as its WebSockets do",
   },
   'partition-grants': {
     effect: 'narrows',

@@ -32,15 +32,18 @@ class Translator {
   readonly #groupNames = new Names();
   readonly #wildcards: boolean;
   readonly #anonymous: string | undefined;
+  readonly #proxies: readonly string[];
 
   constructor({ settings, tenants }: NativeGrants) {
     this.#wildcards = settings.flag('authorizationAllowWildcardsMatching');
     this.#anonymous = settings.text('anonymousUserRole');
+    this.#proxies = settings.list('proxyRoles').sort();
     const superusers = settings.list('superUserRoles');
     const provider = settings.text('authorizationProvider') ?? PULSAR_AUTHORIZER;
     const isKnown = [PULSAR_AUTHORIZER, AUTHORIZER].includes(provider);
     if (!settings.flag('authorizationEnabled') || !isKnown) this.#differences.add('other-provider');
-    for (const role of settings.list('proxyRoles').sort()) {
+    for (const role of this.#proxies) {
+      this.#differences.add('proxy-itself', { role });
       if (!superusers.includes(role)) this.#differences.add('proxy-roles', { role });
     }
 
@@ -130,6 +133,8 @@ class Translator {
 
   #subjects(roles: readonly string[], wildcards: boolean, resource?: string): string[] {
     const subjects = roles.toSorted().flatMap((role) => {
+      // Its grants were for its clients. As policies they would open its WebSockets to anybody.
+      if (this.#proxies.includes(role)) return [];
       const own = subjectsOf(role, wildcards);
       if (own.length === 0) this.#differences.add('unsupported-names', { resource, role });
       if (wildcards && this.#anonymous && matchesWildcard(role, this.#anonymous)) {

@@ -1,5 +1,6 @@
 import {
   type Access,
+  OPERATIONS,
   type Policy,
   readResourcePattern,
   SYSTEM_TOPICS,
@@ -31,6 +32,15 @@ export function keepToTenants({ tenants }: Caller, resource: string | undefined)
   throw new Refusal('forbidden', 'an owner may only ask about their own tenants', {
     hint: `yours: ${tenants.join(', ')}`,
   });
+}
+
+/** The same for a request, which must also be decided on that resource, and not on a cluster. */
+export function keepToOwnRequests(
+  caller: Caller,
+  { resource, operation = '', access }: { resource?: string; operation?: string; access?: Access },
+): void {
+  const isOnCluster = access === 'admin' || OPERATIONS.get(operation)?.on.endsWith('cluster');
+  keepToTenants(caller, isOnCluster ? undefined : resource);
 }
 
 /** Refuses the changes that an owner may not make. Every write and every preview passes here. */

@@ -56,7 +56,7 @@ export function protocolRoutes(api: Api, context: Context): void {
         store.agents.hear({ pass, report, seenAt, dueAt: Date.now() + milliseconds });
 
       const signal = hold(reply, waitMs, stopping);
-      await expectWithin(waitMs + GRACE_MS);
+      await expectWithin(waitMs + (report.stopping ? HANG_UP_GRACE_MS : GRACE_MS));
       const snapshot = await nextSnapshot(request, report, signal);
       if (reply.raw.destroyed && !stopping.aborted) await expectWithin(HANG_UP_GRACE_MS);
       if (!snapshot) return reply.code(204).send();

@@ -4,19 +4,24 @@ import { ADMINISTRATORS, ALL_ROLES, OVERSEERS } from '../access/audience.ts';
 import type { Api, Context } from '../context.ts';
 import { hold } from '../hold.ts';
 import { inService, label } from '../schemas.ts';
+import { awaitRollout } from './rollout.ts';
 import {
-  agentSchema,
+  agentListSchema,
   agentTokenSchema,
   issuedAgentTokenSchema,
   rolloutSchema,
   waitSchema,
 } from './schemas.ts';
-import { agentsOf, awaitRollout } from './status.ts';
+import { agentsOf } from './status.ts';
 
 export function agentRoutes(api: Api, { store, publisher, stopping }: Context): void {
   api.get('/services/:service/agents', {
     config: OVERSEERS,
-    schema: { summary: 'List agents', params: inService, response: { 200: z.array(agentSchema) } },
+    schema: {
+      summary: 'List agents, and live brokers that have none',
+      params: inService,
+      response: { 200: agentListSchema },
+    },
     handler: ({ service }) => agentsOf(store, service),
   });
 
@@ -35,7 +40,7 @@ export function agentRoutes(api: Api, { store, publisher, stopping }: Context): 
   api.post('/services/:service/rollout', {
     config: ALL_ROLES,
     schema: {
-      summary: 'Wait until every live agent has applied the current snapshot',
+      summary: 'Wait until every broker enforces the current snapshot',
       params: inService,
       body: waitSchema,
       response: { 200: rolloutSchema },

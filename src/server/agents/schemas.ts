@@ -9,6 +9,13 @@ const reportFields = {
   version: z.string(),
   pulsarVersion: z.string().optional(),
   cluster: z.string(),
+  formats: z.array(z.int()).optional().describe('The snapshot formats that it reads'),
+  broker: z.string().optional().describe("Its broker's id; absent in a proxy or a worker"),
+  liveBrokers: z.array(z.string()).optional().describe("The ids of its cluster's live brokers"),
+  authorizes: z.boolean().optional().describe('Whether `authorizationEnabled` is on'),
+  stopping: z.boolean().optional(),
+  cutOffUnfinished: z.string().optional().describe('Why a refused client may still be attached'),
+  proxyHidesTokens: z.boolean().optional(),
   snapshot: z.object({ revision: z.int(), issuedAt: time, certifiedAt: time }).optional(),
   refused: z.object({ cause: z.string() }).optional(),
   cutOff: z.boolean(),
@@ -28,25 +35,47 @@ export const syncSchema = z.object({
   parts: z.array(z.string()).max(1024).default([]).describe('The digests of those it holds'),
 });
 
-export const AGENT_STATUSES = ['current', 'behind', 'silent'] as const;
-
 export const agentSchema = z
   .object({
     ...reportFields,
-    status: z.enum(AGENT_STATUSES),
+    status: z.enum(['current', 'behind', 'outdated', 'silent', 'stopped']),
+    problem: z.string().optional().describe('What keeps it from being `current`, if that is known'),
     tokenId: z.string(),
     startedAt: time,
     seenAt: time,
   })
   .meta({ id: 'Agent' });
 
+export const unguardedSchema = z
+  .object({
+    instance: z.string().describe("The broker's id or, if it has an idle agent, that one's name"),
+    cluster: z.string(),
+    status: z.literal('unguarded'),
+    problem: z.string(),
+    seenAt: time,
+  })
+  .meta({ id: 'UnguardedBroker' });
+
+export const agentListSchema = z.array(z.union([agentSchema, unguardedSchema]));
+
+export const agentCountsSchema = z.object({
+  current: z.int(),
+  behind: z.int(),
+  outdated: z.int(),
+  silent: z.int(),
+  unguarded: z.int(),
+});
+
 export const waitSchema = z.strictObject({ timeoutMs: z.int().min(0).max(60_000).default(30_000) });
 
 export const rolloutSchema = z.object({
   revision: z.int(),
+  complete: z.boolean().describe('Whether every live broker enforces it, and there is one'),
   applied: z.array(z.string()),
   behind: z.array(z.string()).describe('Live agents that had not applied it in time'),
-  silent: z.array(z.string()).describe('Agents without it that were not waited for'),
+  silent: z.array(z.string()).describe('Agents that stopped calling before they had it'),
+  outdated: z.array(z.string()).describe('Agents that are too old for this server'),
+  unguarded: z.array(z.string()).describe('Live brokers that no agent guards'),
 });
 
 export const agentTokenSchema = z.object({
@@ -62,6 +91,9 @@ export const issuedAgentTokenSchema = agentTokenSchema.extend({
 });
 
 export type Agent = z.infer<typeof agentSchema>;
+export type UnguardedBroker = z.infer<typeof unguardedSchema>;
+export type ListedAgent = Agent | UnguardedBroker;
+export type AgentCounts = z.infer<typeof agentCountsSchema>;
 export type Rollout = z.infer<typeof rolloutSchema>;
 export type AgentToken = z.infer<typeof agentTokenSchema>;
 export type IssuedAgentToken = z.infer<typeof issuedAgentTokenSchema>;

@@ -1,49 +1,98 @@
-import { setTimeout } from 'node:timers/promises';
+import type { AgentRow } from '../../store/agents.ts';
 import type { ServiceRow } from '../../store/services.ts';
 import type { Store } from '../../store/store.ts';
 import { isCredible } from '../snapshots/publisher.ts';
-import type { Agent, Rollout } from './schemas.ts';
+import { SNAPSHOT_FORMAT } from '../snapshots/snapshot.ts';
+import type { Agent, AgentCounts, ListedAgent, UnguardedBroker } from './schemas.ts';
 
-const POLL_MS = 25;
-
-/** A service's agents, judged against the snapshot that it had when its row was read. */
-export async function agentsOf(store: Store, service: ServiceRow): Promise<Agent[]> {
+/**
+ * A service's agents, judged against the snapshot that it had when its row was read, and the live
+ * brokers that no agent guards.
+ */
+export async function agentsOf(store: Store, service: ServiceRow): Promise<ListedAgent[]> {
   const now = Date.now();
-  return (await store.agents.list(service.id)).map(({ dueAt, ...agent }) => {
-    const status = dueAt < now ? 'silent' : has(agent, service) ? 'current' : 'behind';
-    return { ...agent, status };
+  const rows = await store.agents.list(service.id);
+  return [...new Set(rows.map((row) => row.cluster))].flatMap((name) => {
+    const all = rows.filter((row) => row.cluster === name);
+    const live = all.filter((row) => row.dueAt >= now);
+    const cluster = { all, live, listed: new Set(live.flatMap((row) => row.liveBrokers ?? [])) };
+    const agents = all.map((row): Agent => {
+      const { dueAt, ...report } = row;
+      if (dueAt >= now) return { ...report, ...judge(row, service) };
+      return { ...report, status: hasLeft(row, cluster) ? 'stopped' : 'silent' };
+    });
+    return [...agents.map(unlessIdle), ...withoutAgent(agents, cluster)];
   });
 }
 
-export function countByStatus(agents: readonly Agent[]): Record<Agent['status'], number> {
-  const counts = { current: 0, behind: 0, silent: 0 };
-  for (const { status } of agents) counts[status]++;
+export function countByStatus(agents: readonly ListedAgent[]): AgentCounts {
+  const counts = { current: 0, behind: 0, outdated: 0, silent: 0, unguarded: 0 };
+  for (const { status } of agents) if (status !== 'stopped') counts[status]++;
   return counts;
 }
 
-/** Waits until every live agent has applied a service's snapshot, or until `signal` aborts. */
-export async function awaitRollout(
-  store: Store,
-  service: ServiceRow,
-  signal: AbortSignal,
-): Promise<Rollout> {
-  let agents = await agentsOf(store, service);
-  // The agents may be calling other servers, so only the database knows.
-  while (!signal.aborted && agents.some(({ status }) => status === 'behind')) {
-    await setTimeout(POLL_MS + agents.length / 4);
-    agents = await agentsOf(store, service);
-  }
-  const names = (test: (agent: Agent) => boolean) => agents.filter(test).map((it) => it.instance);
-  return {
-    revision: service.revision,
-    applied: names((agent) => has(agent, service)),
-    behind: names((agent) => agent.status === 'behind'),
-    silent: names((agent) => agent.status === 'silent' && !has(agent, service)),
-  };
+/** Whether an agent has the service's snapshot, and has closed the clients that this refuses. */
+export function hasApplied(agent: Agent | AgentRow, service: ServiceRow): boolean {
+  const { snapshot, cutOffUnfinished } = agent;
+  if (!snapshot || cutOffUnfinished !== undefined) return false;
+  return snapshot.issuedAt >= service.issuedAt && isCredible(snapshot, service);
 }
 
-function has({ snapshot }: Pick<Agent, 'snapshot'>, service: ServiceRow): boolean {
-  return (
-    snapshot !== undefined && snapshot.issuedAt >= service.issuedAt && isCredible(snapshot, service)
-  );
+/** The agents of one Pulsar cluster, those that still call, and the brokers that these list. */
+interface Cluster {
+  all: readonly AgentRow[];
+  live: readonly AgentRow[];
+  listed: ReadonlySet<string>;
+}
+
+function judge(agent: AgentRow, service: ServiceRow): Pick<Agent, 'status' | 'problem'> {
+  const { formats, version, broker, liveBrokers, refused, cutOffUnfinished } = agent;
+  if (!formats?.includes(SNAPSHOT_FORMAT)) {
+    return { status: 'outdated', problem: `its agent, ${version}, is too old for this server` };
+  }
+  if (broker !== undefined && !liveBrokers) {
+    return { status: 'behind', problem: "it cannot list its cluster's brokers" };
+  }
+  if (hasApplied(agent, service)) return { status: 'current' };
+  const problem = refused
+    ? `it refused a snapshot: ${refused.cause}`
+    : cutOffUnfinished && `its cut-off pass has not finished: ${cutOffUnfinished}`;
+  return { status: 'behind', problem };
+}
+
+/** Whether an agent that no longer calls is known to have no broker that serves clients. */
+function hasLeft(agent: AgentRow, { all, live, listed }: Cluster): boolean {
+  const { broker, liveBrokers, seenAt, stopping } = agent;
+  if (stopping) return true;
+  if (broker === undefined) return false;
+  if (live.some((other) => other.broker === broker && other.startedAt > seenAt)) return true;
+  // Two clusters may have one name, so only a broker that this one listed can say that it is gone.
+  const isMissedBy = (other: AgentRow) =>
+    other.seenAt > seenAt &&
+    liveBrokers?.includes(other.broker ?? '') &&
+    other.liveBrokers?.includes(broker) === false;
+  return !listed.has(broker) && all.some(isMissedBy);
+}
+
+function unlessIdle(agent: Agent): ListedAgent {
+  const { instance, cluster, seenAt, status, authorizes } = agent;
+  if (authorizes !== false || status === 'stopped' || status === 'silent') return agent;
+  const problem = '`authorizationEnabled` is off there';
+  return { instance, cluster, status: 'unguarded', problem, seenAt };
+}
+
+function withoutAgent(agents: readonly Agent[], { live, listed }: Cluster): UnguardedBroker[] {
+  const present = agents.filter(({ status }) => status !== 'stopped');
+  const guarded = new Set(present.map((agent) => agent.broker));
+  const others = [...listed].filter((id) => !guarded.has(id)).sort();
+  // An outdated agent may not say which broker it is in, and is named for that already.
+  const unplaced = present.filter((it) => it.status === 'outdated' && it.cutOff && !it.broker);
+  if (others.length <= unplaced.length) return [];
+  return others.flatMap((instance) => {
+    const witness = live.find((agent) => agent.liveBrokers?.includes(instance));
+    if (!witness) return [];
+    const { cluster, seenAt } = witness;
+    const problem = 'it is a live broker, and no agent reports from it';
+    return { instance, cluster, status: 'unguarded', problem, seenAt };
+  });
 }

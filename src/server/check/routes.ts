@@ -1,6 +1,6 @@
 import { type Explanation, explain, toQuestion } from '../../policy/index.ts';
 import { ALL_ROLES } from '../access/audience.ts';
-import { keepToTenants, seesItem } from '../access/owner.ts';
+import { keepToOwnRequests, seesItem } from '../access/owner.ts';
 import type { Api, Context } from '../context.ts';
 import { inService } from '../schemas.ts';
 import { brokerOf, engineOf } from './engine.ts';
@@ -16,7 +16,7 @@ export function checkRoutes(api: Api, { store }: Context): void {
       response: { 200: verdictSchema },
     },
     handler: async ({ service, body, caller }) => {
-      keepToTenants(caller, body.question.resource);
+      keepToOwnRequests(caller, body.question);
       const contents = await store.revisions.contents(service, body.revision);
       const broker = await brokerOf(store, service.id, body);
       const explanation = explain(

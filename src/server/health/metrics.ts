@@ -4,7 +4,9 @@ import type { Receipt } from '../../store/audit/intake.ts';
 import type { Store } from '../../store/store.ts';
 import { agentsOf, countByStatus } from '../agents/status.ts';
 
-/** A server's Prometheus metrics. They name services, and no user, tenant or policy. */
+const TROUBLES = ['outdated', 'silent', 'unguarded'];
+
+/** A server's Prometheus metrics. They name services and brokers, and no user, tenant or policy. */
 export class Metrics {
   readonly #store: Store;
   readonly #registry = new Registry();
@@ -28,7 +30,15 @@ export class Metrics {
     policies: this.#gauge('policies', 'Policies in the service', 'service'),
     mode: this.#gauge('mode', "1 for the service's mode", 'service', 'mode'),
     shadowed: this.#gauge('shadowed_tenants', 'Tenants set to mode shadow', 'service'),
-    agents: this.#gauge('agents', 'Agents that are current, behind or silent', 'service', 'status'),
+    agents: this.#gauge('agents', 'Agents and unguarded brokers, by status', 'service', 'status'),
+    trouble: this.#gauge(
+      'broker_trouble',
+      '1 for each broker that is outdated, silent or unguarded',
+      'service',
+      'cluster',
+      'broker',
+      'status',
+    ),
     spool: this.#gauge('spool_bytes', 'Events waiting on brokers, as last reported', 'service'),
   };
 
@@ -61,7 +71,10 @@ export class Metrics {
     for (const { name: service, revision, issuedAt, contents, agents } of services ?? []) {
       const { mode: actual, tenantModes } = contents.modes;
       const shadowed = Object.values(tenantModes).filter((mode) => mode === 'shadow');
-      const spooled = agents.reduce((sum, agent) => sum + agent.spoolBytes, 0);
+      const spooled = agents.reduce(
+        (sum, agent) => sum + ('spoolBytes' in agent ? agent.spoolBytes : 0),
+        0,
+      );
       gauges.revision.set({ service }, revision);
       gauges.age.set({ service }, Math.max(Date.now() - issuedAt, 0) / 1000);
       gauges.policies.set({ service }, contents.count('policy'));
@@ -70,6 +83,9 @@ export class Metrics {
       for (const mode of MODES) gauges.mode.set({ service, mode }, Number(mode === actual));
       for (const [status, count] of Object.entries(countByStatus(agents))) {
         gauges.agents.set({ service, status }, count);
+      }
+      for (const { instance: broker, cluster, status } of agents) {
+        if (TROUBLES.includes(status)) gauges.trouble.set({ service, cluster, broker, status }, 1);
       }
     }
     return this.#registry.metrics();

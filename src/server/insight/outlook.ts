@@ -1,6 +1,7 @@
 import type { FastifyRequest } from 'fastify';
 import type { Outlook } from '../../insight/index.ts';
 import { keepToTenants } from '../access/owner.ts';
+import { agentsOf } from '../agents/status.ts';
 import { brokerOf } from '../check/engine.ts';
 import type { Context } from '../context.ts';
 
@@ -31,16 +32,20 @@ export async function outlookOf(
   if (!uses) return outlook;
 
   const filter = { serviceId: service.id, tenants, since, user, limit: MOST_USES };
-  const [allowed, differing, { totals }] = await Promise.all([
+  const [allowed, differing, { totals }, agents] = await Promise.all([
     store.audit.uses(filter),
     uses === 'disagreeing' ? store.audit.uses({ ...filter, disagreements: true }) : undefined,
     // A lost event is of no known tenant.
     store.audit.activity({ serviceId: service.id, since, until: Math.max(since, Date.now()) }),
+    agentsOf(store, service),
   ]);
   return {
     ...outlook,
     uses: allowed.uses.concat(differing?.uses.filter((use) => !use.allowed) ?? []),
     moreUses: !allowed.complete || differing?.complete === false,
     lostUses: totals.lost > 0,
+    unheard: agents
+      .filter(({ status }) => status === 'unguarded' || status === 'silent')
+      .map(({ instance }) => instance),
   };
 }

@@ -4,7 +4,7 @@ import { toQuestion } from '../../policy/index.ts';
 import { placeOf } from '../../store/audit/place.ts';
 import { DAY } from '../../store/audit/schema.ts';
 import { ALL_ROLES } from '../access/audience.ts';
-import { keepToTenants } from '../access/owner.ts';
+import { keepToOwnRequests } from '../access/owner.ts';
 import type { Api, Context } from '../context.ts';
 import { type Preview, preview, previewRollback } from '../revisions/proposal.ts';
 import { PROPOSAL_BYTES } from '../revisions/routes.ts';
@@ -77,7 +77,7 @@ export function insightRoutes(api: Api, context: Context): void {
     },
     handler: async (request) => {
       const { cluster, at, ...target } = request.body;
-      keepToTenants(request.caller, target.resource);
+      keepToOwnRequests(request.caller, target);
       const tenant = placeOf(target.resource ?? null).tenant ?? undefined;
       return analyst.ask(request, 'whoCan', target, { uses: 'allowed', cluster, at, tenant });
     },
@@ -143,7 +143,7 @@ export function insightRoutes(api: Api, context: Context): void {
     },
     handler: async (request) => {
       const { question, cluster } = request.body;
-      keepToTenants(request.caller, question.resource);
+      keepToOwnRequests(request.caller, question);
       return analyst.ask(request, 'draft', toQuestion(question, Date.now()), { cluster });
     },
   });

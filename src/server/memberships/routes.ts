@@ -21,10 +21,8 @@ export function membershipRoutes(api: Api, context: Context): void {
 
 function routesOf(api: Api, context: Context, kind: 'group' | 'role'): void {
   const { revisions } = context.store;
-  const schemas = membershipSchemas(
-    kind,
-    kind === 'group' ? groupMembersSchema : roleMembersSchema,
-  );
+  const membersSchema = kind === 'group' ? groupMembersSchema : roleMembersSchema;
+  const schemas = membershipSchemas(kind, membersSchema);
   const path = `/services/:service/${kind}s`;
   const written = { params: namedInService, response: { 200: outcomeSchema } };
 
@@ -80,7 +78,9 @@ function routesOf(api: Api, context: Context, kind: 'group' | 'role'): void {
       const { name } = request.params;
       return commit(context, request, { action: `${kind}.update`, message }, (current) => {
         const members = new Set(existing(current, request, kind, name).value);
-        for (const member of new Set(remove)) {
+        // What an earlier version stored may not be valid now, and can be removed all the same.
+        const stored = remove.map((it) => membersSchema.element.safeParse(it).data ?? it);
+        for (const member of new Set(stored)) {
           if (members.delete(member)) continue;
           throw new Refusal('not-found', `${kind} \`${name}\` does not list \`${member}\``);
         }

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { LIMITS } from '../../policy/index.ts';
 import { itemOf, message } from '../schemas.ts';
 
 export function membershipSchemas<const K extends 'group' | 'role'>(
@@ -15,7 +16,11 @@ export function membershipSchemas<const K extends 'group' | 'role'>(
       revision: z.int().optional().describe('Its `revision` when it was read; absent to create it'),
       message,
     }),
-    amendment: z.strictObject({ add: members.default([]), remove: members.default([]), message }),
+    amendment: z.strictObject({
+      add: members.default([]),
+      remove: z.array(z.string()).max(LIMITS.members).default([]),
+      message,
+    }),
   };
 }
 

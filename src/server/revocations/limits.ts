@@ -1,43 +1,89 @@
-import type { Mode, Revocation } from '../../policy/index.ts';
-import type { Agent } from '../agents/schemas.ts';
+import { formatTime, type Mode, quote, type Revocation } from '../../policy/index.ts';
+import type { Sighting } from '../../store/audit/model.ts';
+import type { Agent, ListedAgent } from '../agents/schemas.ts';
 
 const NAMES_SHOWN = 5;
 
-/** Says what a revocation cannot reach, going by what the brokers last reported. */
-export function limitsOf(revocation: Revocation, agents: readonly Agent[], mode: Mode): string[] {
+/** What is known of a service's brokers and clients. */
+export interface Evidence {
+  mode: Mode;
+  agents: readonly ListedAgent[];
+  sightings: readonly Sighting[];
+}
+
+/**
+ * Says where a revocation, made in some revision, leaves access open. `holder` is whom a revoked
+ * token seems to name.
+ */
+export function limitsOf(
+  { value: revocation, revision }: { value: Revocation; revision: number },
+  { mode, agents: listed, sightings }: Evidence,
+  holder?: string,
+): string[] {
   const { kind, user } = revocation;
-  const where = (applies: (agent: Agent) => boolean, sentence: (brokers: string) => string) => {
-    const names = agents.filter(applies).map((agent) => agent.instance);
-    const more = names.length > NAMES_SHOWN ? ` and ${names.length - NAMES_SHOWN} more` : '';
-    return names.length > 0 && sentence(names.slice(0, NAMES_SHOWN).join(', ') + more);
-  };
-  const exempt = (setting: 'superUserRoles' | 'proxyRoles') =>
-    where(
-      (agent) => user !== undefined && agent[setting].includes(user),
-      (brokers) => `\`${user}\` is in \`${setting}\` on ${brokers}, where no revocation reaches it`,
-    );
+  const agents = listed.filter((it): it is Agent => !['unguarded', 'stopped'].includes(it.status));
+  const isOfToken = (it: Sighting) => kind === 'token' && it.token === revocation.token;
+  const own = sightings.filter((it) => isOfToken(it) || it.user === user);
+  const users = new Set([user ?? holder, ...own.map((it) => it.user)].flatMap((it) => it ?? []));
+  const others = own.filter((it) => kind !== 'user' && it.way === 'other-credential');
+  const sockets = own.filter((it) => it.way === 'websocket' && (kind !== 'token' || isOfToken(it)));
+
   return [
     mode === 'off' && 'the service is in mode `off`, in which revocations do not apply',
-    exempt('superUserRoles'),
-    exempt('proxyRoles'),
-    where(
-      (agent) => kind !== 'user' && !agent.verifiesTokens,
-      (brokers) =>
-        `another provider verifies tokens on ${brokers}, so single tokens are out of reach there: revoke the user`,
-    ),
+    ...[...users].flatMap((name) => exemptions(name, agents)),
+    others.length > 0 &&
+      `${quote(user ?? '')} also signs in without a token, such as by certificate (last seen ${formatTime(lastOf(others))}); only revoking the user stops that`,
     kind === 'token' &&
       user === undefined &&
       where(
-        (agent) => agent.proxyRoles.length > 0,
-        () => 'a proxy that does not forward credentials hides the token: name its user as well',
+        agents.filter((agent) => agent.proxyHidesTokens),
+        (names) =>
+          `behind a proxy, ${names} cannot see which token a client has: name its user too`,
       ),
     where(
-      (agent) => !agent.cutOff,
-      (brokers) => `cut-off is not active on ${brokers}, where open connections stay`,
+      agents.filter(({ instance, startedAt }) =>
+        sockets.some((it) => it.agent === instance && it.lastTime >= startedAt),
+      ),
+      (names) =>
+        `a WebSocket was opened on ${names}; if it is still open, only a restart closes it`,
     ),
     where(
-      (agent) => agent.status === 'silent',
-      (brokers) => `nothing has been heard lately from ${brokers}`,
+      listed.filter((it) => it.status === 'unguarded'),
+      (names) => `no agent guards ${names}`,
+    ),
+    where(
+      agents.filter((it) => it.status === 'outdated'),
+      (names) => `the agent on ${names} is too old to be relied on`,
+    ),
+    where(
+      agents.filter((it) => it.status === 'silent' && (it.snapshot?.revision ?? 0) < revision),
+      (names) => `nothing has been heard lately from ${names}`,
     ),
   ].filter((sentence) => sentence !== false);
+}
+
+function exemptions(user: string, agents: readonly Agent[]): (string | false)[] {
+  const isProxy = (agent: Agent) => agent.proxyRoles.includes(user);
+  return [
+    where(
+      agents.filter((agent) => agent.superUserRoles.includes(user) && !isProxy(agent)),
+      (names) =>
+        `${quote(user)} is in \`superUserRoles\` on ${names}, where no revocation reaches it`,
+    ),
+    where(
+      agents.filter(isProxy),
+      (names) =>
+        `${quote(user)} is in \`proxyRoles\` on ${names}, where it can still speak for any client`,
+    ),
+  ];
+}
+
+function lastOf(sightings: readonly Sighting[]): number {
+  return sightings.reduce((last, { lastTime }) => Math.max(last, lastTime), 0);
+}
+
+function where(brokers: readonly ListedAgent[], sentence: (names: string) => string) {
+  const names = brokers.slice(0, NAMES_SHOWN).map((broker) => broker.instance);
+  const more = brokers.length > NAMES_SHOWN ? ` and ${brokers.length - NAMES_SHOWN} more` : '';
+  return brokers.length > 0 && sentence(names.join(', ') + more);
 }

@@ -1,26 +1,17 @@
 import { z } from 'zod';
-import type { Revocation } from '../../policy/index.ts';
 import { Refusal } from '../../store/refusal.ts';
 import { hashOf } from '../../store/secrets.ts';
-import type { ServiceRow } from '../../store/services.ts';
 import { ADMINISTRATORS, OVERSEERS } from '../access/audience.ts';
-import { agentsOf } from '../agents/status.ts';
 import type { Api, Context } from '../context.ts';
 import { commit } from '../revisions/commit.ts';
 import { outcomeSchema } from '../revisions/schemas.ts';
 import { inService, message } from '../schemas.ts';
 import { limitsOf } from './limits.ts';
+import { evidenceFor, reachOf } from './reach.ts';
 import { newRevocationSchema, revocationItemSchema, revokedSchema } from './schemas.ts';
 
 export function revocationRoutes(api: Api, context: Context): void {
   const { store } = context;
-
-  async function survey(service: ServiceRow) {
-    const contents = await store.revisions.contents(service);
-    const agents = await agentsOf(store, service);
-    const { mode } = contents.modes;
-    return { contents, limits: (revocation: Revocation) => limitsOf(revocation, agents, mode) };
-  }
 
   api.get('/services/:service/revocations', {
     config: OVERSEERS,
@@ -30,10 +21,12 @@ export function revocationRoutes(api: Api, context: Context): void {
       response: { 200: z.array(revocationItemSchema) },
     },
     handler: async ({ service }) => {
-      const { contents, limits } = await survey(service);
-      return contents
-        .all('revocation')
-        .map((item) => ({ ...item, limits: limits(item.value) }))
+      const contents = await store.revisions.contents(service);
+      const items = contents.all('revocation');
+      const values = items.map((item) => item.value);
+      const evidence = await evidenceFor(store, service, contents, values);
+      return items
+        .map((item) => ({ ...item, limits: limitsOf(item, evidence) }))
         .sort((one, other) => other.revision - one.revision);
     },
   });
@@ -47,14 +40,22 @@ export function revocationRoutes(api: Api, context: Context): void {
       response: { 200: revokedSchema },
     },
     handler: async (request) => {
-      const { revocation, message } = request.body;
-      const { limits } = await survey(request.service);
+      const { revocation, holder, message } = request.body;
       // Named by its content, so that revoking twice takes only one undo.
       const id = hashOf(JSON.stringify(revocation)).slice(0, 16);
       const outcome = await commit(context, request, { action: 'revoke', message }, () => [
         { kind: 'revocation', name: id, value: revocation },
       ]);
-      return { ...outcome, id, limits: limits(revocation) };
+      // Only now, so that a slow or broken audit trail cannot hold the revocation up.
+      const made = { value: revocation, revision: outcome.revision };
+      const reach = await reachOf(store, request.service, made, holder).catch((error) => {
+        request.log.error({ err: error }, "cannot work out a revocation's limits");
+        return {
+          limits: ["what it reaches is not known; the server's log says why"],
+          warnings: [],
+        };
+      });
+      return { ...outcome, id, revocation, ...reach };
     },
   });
 

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { MODES } from '../../policy/index.ts';
+import { agentCountsSchema } from '../agents/schemas.ts';
 import { message, tenantName, time } from '../schemas.ts';
 
 const slug = z
@@ -24,7 +25,7 @@ export const serviceSchema = z
     policies: z.int(),
     groups: z.int(),
     roles: z.int(),
-    agents: z.object({ current: z.int(), behind: z.int(), silent: z.int() }),
+    agents: agentCountsSchema,
   })
   .meta({ id: 'Service' });
 

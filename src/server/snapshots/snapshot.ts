@@ -2,6 +2,7 @@ import type { ServiceRow } from '../../store/services.ts';
 import { Line } from './line.ts';
 import type { Signer } from './signer.ts';
 
+export const SNAPSHOT_FORMAT = 1;
 export const SNAPSHOT_TYPE = 'application/vnd.beamgate.snapshot';
 
 /** A signed head, and the parts that it names by their digests. See docs/protocol.md. */
@@ -13,7 +14,7 @@ export class Snapshot {
   static async of(service: ServiceRow, parts: readonly Line[], signer: Signer): Promise<Snapshot> {
     const { id: serviceId, name, type, revision, issuedAt } = service;
     const head = await signer.sign({
-      ...{ format: 1, service: name, serviceId, type, revision, issuedAt },
+      ...{ format: SNAPSHOT_FORMAT, service: name, serviceId, type, revision, issuedAt },
       parts: parts.map((part) => part.digest),
     });
     return new Snapshot(issuedAt, signer.certifiedAt, [new Line(head), ...parts]);

@@ -4,6 +4,7 @@ import { Refusal } from '../refusal.ts';
 import { EVENT_KINDS } from './model.ts';
 import { placeOf } from './place.ts';
 import { type AuditDatabase, DAY, type EventRow, openDays, takeTurn } from './schema.ts';
+import { noteSightings } from './sightings.ts';
 import { widenSlices } from './stretches.ts';
 
 export const MAX_BATCH_EVENTS = 5000;
@@ -55,6 +56,8 @@ const eventSchema = z.object({
   address: text,
   token: text,
   detail: text,
+  otherCredential: z.boolean().nullish(),
+  webSocket: z.boolean().nullish(),
   tokenGroups: z.union([z.array(z.string()), z.literal('unknown')]).nullish(),
 });
 
@@ -88,6 +91,7 @@ export async function ingest(db: AuditDatabase, delivery: Delivery): Promise<Rec
     );
     await insertAll(transaction, 'events', rows);
     await widenSlices(transaction, rows);
+    await noteSightings(transaction, rows, events);
     await transaction
       .updateTable('intake')
       .set({ lastId: lastId + rows.length })

@@ -49,6 +49,15 @@ export const useSchema = access.extend({
  */
 export type Use = z.infer<typeof useSchema>;
 
+/** The last time that a broker let a user in by a way that some revocations do not reach. */
+export interface Sighting {
+  user: string;
+  token: string | null;
+  agent: string;
+  way: 'other-credential' | 'websocket' | 'superuser';
+  lastTime: number;
+}
+
 const counts = z.object({ allowed: z.int(), refused: z.int(), lost: z.int() });
 
 export const activitySchema = z.object({

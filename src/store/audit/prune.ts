@@ -21,6 +21,7 @@ export async function prune(db: AuditDatabase, { oldest }: { oldest: number }): 
     const cutOff = firstDay * DAY;
     await transaction.deleteFrom('slices').where('latest', '<', cutOff).execute();
     await transaction.deleteFrom('uses').where('lastTime', '<', cutOff).execute();
+    await transaction.deleteFrom('sightings').where('lastTime', '<', cutOff).execute();
     await transaction.deleteFrom('streams').where('seenAt', '<', cutOff).execute();
     for (const table of ['tallies', 'refusals'] as const) {
       await transaction

@@ -119,6 +119,8 @@ async function usesIn(db: AuditDatabase, events: Events): Promise<UseRow[]> {
 function keyOf(use: Omit<UseRow, 'key'>): string {
   const { serviceId, user, operation, resource, cluster, subscription, address } = use;
   const identity = [serviceId, user, operation, resource, cluster, subscription, address];
+  // What a proxy does for its clients is another use than what it does for itself.
+  if (use.reason === 'proxy') identity.push(use.reason);
   const text = JSON.stringify([identity, use.tokenGroups, use.allowed, use.shadow]);
   return hash('sha256', text, 'base64url').slice(0, 22);
 }

@@ -1,7 +1,7 @@
 import { type Kysely, sql } from 'kysely';
 import { isPostgres } from '../database.ts';
-import type { Migration } from '../migrate.ts';
-import type { EventKind } from './model.ts';
+import type { Migration, Schema } from '../migrate.ts';
+import type { EventKind, Sighting } from './model.ts';
 
 export const AUDIT_FILE = 'audit.db';
 
@@ -90,6 +90,7 @@ export interface AuditTables {
   uses: UseRow;
   tallies: Bucket & { allowed: number; refused: number; lost: number };
   refusals: Bucket & { user: string; count: number };
+  sightings: Sighting & { key: string; serviceId: string };
 }
 
 export type AuditDatabase = Kysely<AuditTables>;
@@ -101,7 +102,7 @@ const ACCESS = `"serviceId" text not null, "user" text, operation text, tenant t
 const BUCKET = `"serviceId" text not null, span integer not null, tenant text not null,
   start bigint not null`;
 
-export const AUDIT_MIGRATIONS: Migration[] = [
+const MIGRATIONS: Migration[] = [
   (postgres) => {
     const clustered = postgres ? '' : 'without rowid';
     const index = (name: string, lead: string, column: string, only = '') =>
@@ -132,7 +133,15 @@ export const AUDIT_MIGRATIONS: Migration[] = [
         primary key ("serviceId", span, tenant, start, "user")) ${clustered}`,
     ];
   },
+  () => [
+    `create table sightings (key text primary key, "serviceId" text not null, "user" text not null,
+      token text, agent text not null, way text not null, "lastTime" bigint not null)`,
+    'create index sightings_by_user on sightings ("user")',
+    'create index sightings_by_token on sightings (token)',
+  ],
 ];
+
+export const AUDIT_SCHEMA: Schema = { part: 'audit', steps: MIGRATIONS };
 
 export function partitionOf(day: number) {
   return sql.id(`events_${day}`);

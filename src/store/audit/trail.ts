@@ -14,21 +14,10 @@ export class AuditTrail {
   readonly #reader: AuditThread;
   #nextRollUp: NodeJS.Timeout | undefined;
 
-  private constructor(location: Location) {
+  constructor(location: Location) {
     this.#writer = new AuditThread(location);
     this.#counter = new AuditThread(location);
     this.#reader = new AuditThread(location);
-  }
-
-  static async open(location: Location): Promise<AuditTrail> {
-    const trail = new AuditTrail(location);
-    try {
-      await trail.#writer.run('migrate', null);
-    } catch (error) {
-      await trail.close();
-      throw error;
-    }
-    return trail;
   }
 
   ingest(delivery: Input<'ingest'>) {
@@ -46,6 +35,10 @@ export class AuditTrail {
 
   follow(filter: Input<'follow'>) {
     return this.#reader.run('follow', filter);
+  }
+
+  sightings(filter: Input<'sightings'>) {
+    return this.#reader.run('sightings', filter);
   }
 
   async uses(filter: Input<'uses'>) {

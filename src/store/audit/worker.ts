@@ -1,16 +1,15 @@
 import { parentPort, workerData } from 'node:worker_threads';
 import { type Location, openDatabase } from '../database.ts';
-import { migrate } from '../migrate.ts';
 import { Refusal, type RefusalCode } from '../refusal.ts';
 import { activity } from './activity.ts';
 import { ingest } from './intake.ts';
 import { prune } from './prune.ts';
 import { rollUp } from './roll-up.ts';
-import { AUDIT_FILE, AUDIT_MIGRATIONS, type AuditDatabase, type AuditTables } from './schema.ts';
+import { AUDIT_FILE, type AuditDatabase, type AuditTables } from './schema.ts';
 import { follow, search, uses } from './search.ts';
+import { sightings } from './sightings.ts';
 
 const JOBS = {
-  migrate: (db: AuditDatabase, _: null) => migrate(db, 'audit', AUDIT_MIGRATIONS),
   close: (db: AuditDatabase, _: null) => db.destroy(),
   ingest,
   rollUp,
@@ -18,6 +17,7 @@ const JOBS = {
   search,
   follow,
   uses,
+  sightings,
   activity,
 };
 

@@ -1,0 +1,44 @@
+import { setTimeout } from 'node:timers/promises';
+import type { ServiceRow } from '../../store/services.ts';
+import type { Store } from '../../store/store.ts';
+import type { ListedAgent, Rollout } from './schemas.ts';
+import { agentsOf, hasApplied } from './status.ts';
+
+const POLL_MS = 25;
+
+/** Waits until every agent has applied a service's snapshot, or until `signal` aborts. */
+export async function awaitRollout(
+  store: Store,
+  service: ServiceRow,
+  signal: AbortSignal,
+): Promise<Rollout> {
+  const isAwaited = (agent: ListedAgent) =>
+    agent.status === 'behind' ||
+    ((agent.status === 'silent' || agent.status === 'outdated') && !hasApplied(agent, service));
+
+  let agents = await agentsOf(store, service);
+  // The agents may be calling other servers, so only the database knows.
+  while (!signal.aborted && agents.some(isAwaited)) {
+    await setTimeout(POLL_MS + agents.length / 4);
+    agents = await agentsOf(store, service);
+  }
+
+  const applied = agents.filter(
+    (agent) => agent.status === 'current' || (agent.status === 'silent' && !isAwaited(agent)),
+  );
+  const lacking = (status: ListedAgent['status']) =>
+    agents.filter((it) => it.status === status && !applied.includes(it)).map((it) => it.instance);
+  const missing = {
+    behind: lacking('behind'),
+    silent: lacking('silent'),
+    outdated: lacking('outdated'),
+    unguarded: lacking('unguarded'),
+  };
+  const hasBroker = applied.some((agent) => 'broker' in agent);
+  return {
+    revision: service.revision,
+    complete: hasBroker && Object.values(missing).flat().length === 0,
+    applied: applied.map((agent) => agent.instance),
+    ...missing,
+  };
+}
