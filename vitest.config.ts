@@ -11,7 +11,7 @@ export default defineConfig({
         test: {
           name: 'unit',
           include: ['test/**/*.test.ts'],
-          exclude: ['test/broker/**'],
+          exclude: ['test/broker/**', 'test/upgrade/live.test.ts'],
           testTimeout: 60_000,
           hookTimeout: 60_000,
           expect: { poll: { timeout: 30_000 } },
@@ -20,7 +20,9 @@ export default defineConfig({
       {
         test: {
           name: 'broker',
-          include: ['test/broker/**/*.test.ts'],
+          include: process.env.BEAMGATE_RELEASED
+            ? ['test/upgrade/live.test.ts']
+            : ['test/broker/**/*.test.ts'],
           env: { BEAMGATE_ARCHIVE_CLASSES: '1' },
           testTimeout: 180_000,
           hookTimeout: 600_000,

@@ -18,7 +18,7 @@ broker:
   # The brokers' image cannot write to its `lib`, so the JAR comes in a volume.
   initContainers:
     - name: beamgate-agent
-      image: registry.example.com/beamgate:0.1.0 # built from this project's Dockerfile
+      image: registry.example.com/beamgate:0.2.0 # built from this project's Dockerfile
       command: [sh, -c, cp /opt/beamgate/dist/agent/*.jar /beamgate/agent.jar]
       volumeMounts:
         - { name: beamgate, mountPath: /beamgate }

@@ -1,8 +1,10 @@
 // npm test
 // npm run test:versions [-- LINE…]
 // npm run test:soak
+// npm run test:upgrade
 
 import { parseArgs } from 'node:util';
+import { buildRelease } from './release.js';
 import { fail, maven, npmTool, run, step } from './steps.js';
 import { AGENT, build } from './targets.js';
 
@@ -25,6 +27,7 @@ const { DEFAULT_VERSION, PROXY_VERSION, PULSAR_VERSIONS, findJava, findVersion, 
   await import(new URL('../dist/sandbox/index.js', import.meta.url).href);
 
 if (values.soak) await soak();
+else if (values.upgrade) await upgrade();
 else if (values.versions) await onEach(lines.length > 0 ? lines.map(readLine) : PULSAR_VERSIONS);
 else await everything();
 
@@ -42,6 +45,11 @@ async function everything() {
 
 function soak() {
   return vitest('Soak tests', SOAK_SUITE, { BEAMGATE_SOAK: '1' });
+}
+
+async function upgrade() {
+  const settings = { BEAMGATE_RELEASED: await buildRelease() };
+  await vitest('Upgrade tests', ['--project', 'broker'], settings);
 }
 
 /**
@@ -118,7 +126,11 @@ function readLine(line) {
 function readOptions() {
   try {
     return parseArgs({
-      options: { versions: { type: 'boolean' }, soak: { type: 'boolean' } },
+      options: {
+        versions: { type: 'boolean' },
+        soak: { type: 'boolean' },
+        upgrade: { type: 'boolean' },
+      },
       allowPositionals: process.argv.includes('--versions'),
     });
   } catch (error) {

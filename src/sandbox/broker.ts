@@ -1,8 +1,8 @@
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { mkdir } from 'node:fs/promises';
-import { networkInterfaces } from 'node:os';
 import { join } from 'node:path';
 import { Daemon } from './child.ts';
+import { bookieSettings, type Cluster } from './cluster.ts';
 import { type Feature, featureSettings, writeWorkerSettings } from './features.ts';
 import { Jvm, type JvmOptions } from './jvm.ts';
 import { freePort, LOOPBACK } from './ports.ts';
@@ -25,17 +25,21 @@ export interface BrokerOptions extends JvmOptions {
   /** Added to the class path, as if copied into `lib`. */
   extraJars?: string[];
   features?: Feature[];
+  /** The cluster to join. Without one, it is a standalone. */
+  cluster?: Cluster;
   /** Pass another broker's to have both accept the same tokens. */
   tokens?: StaticTokens;
 }
 
-/** A real standalone Pulsar broker on loopback. */
+/** A real Pulsar broker on loopback. */
 export class Broker extends Daemon {
   readonly version: PulsarVersion;
   readonly dir: string;
   readonly tokens: StaticTokens;
   /** Written to `broker.conf` at each start, so a change applies with the next one. */
   readonly settings: Settings;
+  /** Added to the class path at each start. */
+  extraJars: string[];
   readonly #options: BrokerOptions;
   readonly #jvm: Jvm;
 
@@ -46,6 +50,7 @@ export class Broker extends Daemon {
     const settings = Object.assign(
       await defaultSettings(tokens),
       ...features.map((feature) => featureSettings(feature, dir)),
+      options.cluster?.brokerSettings,
       options.settings,
     );
     const jvm = await Jvm.prepare('broker', 'broker', version, dir);
@@ -61,6 +66,7 @@ export class Broker extends Daemon {
     this.dir = options.dir;
     this.tokens = options.tokens;
     this.settings = options.settings;
+    this.extraJars = options.extraJars ?? [];
     this.#options = options;
     this.#jvm = jvm;
   }
@@ -73,12 +79,25 @@ export class Broker extends Daemon {
     return `http://${LOOPBACK}:${this.settings.webServicePort}`;
   }
 
+  /** The name under which it registers in its cluster. */
+  get id(): string {
+    return `${LOOPBACK}:${this.settings.webServicePort}`;
+  }
+
   get settingsFile(): string {
     return join(this.dir, 'broker.conf');
   }
 
   protected async spawn(): Promise<ChildProcessWithoutNullStreams> {
     await writeProperties(this.settingsFile, this.settings);
+    const main = this.#options.cluster
+      ? ['org.apache.pulsar.PulsarBrokerStarter', '-c', this.settingsFile]
+      : await this.#standalone();
+    const options = { ...this.#options, extraJars: this.extraJars };
+    return this.#jvm.spawn(['io.beamgate.sandbox.Tether', ...main], options);
+  }
+
+  async #standalone(): Promise<string[]> {
     const worker = this.#runsFunctions
       ? ['-fwc', await writeWorkerSettings(this.dir, await this.tokens.mint(BROKER_ROLE))]
       : ['-nfw'];
@@ -87,19 +106,17 @@ export class Broker extends Daemon {
     const metadata = this.#runsFunctions
       ? ['--metadata-dir', join(this.dir, 'metadata')]
       : ['--metadata-url', 'rocksdb:metadata'];
-    return this.#jvm.spawn(
-      [
-        ...['io.beamgate.sandbox.Tether', 'org.apache.pulsar.PulsarStandaloneStarter'],
-        ...['-c', this.settingsFile, '-nss', ...worker, ...metadata],
-        ...['--bookkeeper-dir', join(this.dir, 'bookkeeper')],
-      ],
-      this.#options,
-    );
+    return [
+      'org.apache.pulsar.PulsarStandaloneStarter',
+      ...['-c', this.settingsFile, '-nss', ...worker, ...metadata],
+      ...['--bookkeeper-dir', join(this.dir, 'bookkeeper')],
+    ];
   }
 
   protected async isReady(): Promise<boolean> {
     // A standalone makes its system namespace last.
     const paths = ['v2/namespaces/public/default', 'v2/namespaces/pulsar/system'];
+    if (this.#options.cluster) paths.push('v2/brokers/ready');
     if (this.#runsFunctions) paths.push('v2/worker/cluster/leader/ready');
     const headers = { authorization: `Bearer ${await this.tokens.mint(BROKER_ROLE)}` };
     for (const path of paths) {
@@ -132,19 +149,10 @@ async function defaultSettings(tokens: StaticTokens): Promise<Settings> {
     brokerServicePort: await freePort(),
     webServicePort: await freePort(),
     bindAddress: LOOPBACK,
-    advertisedAddress: LOOPBACK,
-    allowLoopback: true,
-    // Without it the bookie listens on every interface, with no authentication.
-    listeningInterface: loopbackInterface(),
+    ...bookieSettings(),
     managedLedgerDefaultEnsembleSize: 1,
     managedLedgerDefaultWriteQuorum: 1,
     managedLedgerDefaultAckQuorum: 1,
-    journalSyncData: false,
-    journalPreAllocSizeMB: 1,
-    dbStorage_writeCacheMaxSizeMb: 16,
-    dbStorage_readAheadCacheMaxSizeMb: 16,
-    diskUsageThreshold: 0.999,
-    diskUsageWarnThreshold: 0.999,
     loadBalancerEnabled: false,
     authenticationEnabled: true,
     authenticationProviders: TOKEN_PROVIDER,
@@ -154,10 +162,4 @@ async function defaultSettings(tokens: StaticTokens): Promise<Settings> {
     authorizationEnabled: true,
     superUserRoles: BROKER_ROLE,
   };
-}
-
-function loopbackInterface(): string | undefined {
-  return Object.entries(networkInterfaces()).find(([, addresses]) =>
-    addresses?.some(({ address }) => address === LOOPBACK),
-  )?.[0];
 }

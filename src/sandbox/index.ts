@@ -5,6 +5,7 @@ export { agentJar } from './artifacts.ts';
 export { BROKER_ROLE, Broker, type BrokerOptions, startBroker } from './broker.ts';
 export { resolveClassPath } from './class-path.ts';
 export { Client, type ClientOptions, connectClient } from './client.ts';
+export { Cluster } from './cluster.ts';
 export type { Credentials } from './credentials.ts';
 export { Driver, Java, PulsarError, startDriver } from './driver.ts';
 export { SandboxError } from './error.ts';

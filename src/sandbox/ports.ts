@@ -1,6 +1,7 @@
 import { randomInt } from 'node:crypto';
 import { createSocket } from 'node:dgram';
 import { createServer } from 'node:net';
+import { networkInterfaces } from 'node:os';
 
 export const LOOPBACK = '127.0.0.1';
 
@@ -31,4 +32,11 @@ export function canBind(address: string, port = 0): Promise<boolean> {
     );
     server.listen(port, address, () => server.close(() => resolve(true)));
   });
+}
+
+/** What this system calls the interface that has the loopback address. */
+export function loopbackInterface(): string | undefined {
+  return Object.entries(networkInterfaces()).find(([, addresses]) =>
+    addresses?.some(({ address }) => address === LOOPBACK),
+  )?.[0];
 }

@@ -46,8 +46,12 @@ export class PulsarProxy extends Daemon {
     return `http://${LOOPBACK}:${this.settings.webServicePort}`;
   }
 
+  get settingsFile(): string {
+    return join(this.#dir, 'proxy.conf');
+  }
+
   protected async spawn(): Promise<ChildProcessWithoutNullStreams> {
-    const file = join(this.#dir, 'proxy.conf');
+    const file = this.settingsFile;
     await writeProperties(file, this.settings);
     const main = 'org.apache.pulsar.proxy.server.ProxyServiceStarter';
     return this.#jvm.spawn(['io.beamgate.sandbox.Tether', main, '-c', file], this.#options);

@@ -17,6 +17,8 @@ export interface ServerOptions {
   serverArguments?: string[];
   /** Added to its environment, which is where it takes secrets from. */
   serverEnv?: Record<string, string>;
+  /** Another build's `beamgate` command. */
+  serverScript?: string;
 }
 
 /** The real `beamgate serve`, in a child process on loopback. */
@@ -25,6 +27,8 @@ export class BeamgateServer extends Daemon {
   readonly dataDir: string;
   /** Further options of `beamgate serve`. A change applies with the next start. */
   readonly args: string[];
+  /** The `beamgate` command that it runs. A change applies with the next start. */
+  script: string;
   readonly #env: Record<string, string> | undefined;
   readonly #port: number;
 
@@ -33,6 +37,7 @@ export class BeamgateServer extends Daemon {
     this.url = `http://${LOOPBACK}:${port}`;
     this.dataDir = join(dir, 'server');
     this.args = options.serverArguments ?? [];
+    this.script = options.serverScript ?? cliScript();
     this.#env = options.serverEnv;
     this.#port = port;
   }
@@ -48,12 +53,12 @@ export class BeamgateServer extends Daemon {
   /** Runs a `beamgate` command against this server, as its administrator. */
   cli(...args: string[]): ReturnType<typeof run> {
     const env = { ...cleanEnvironment(), BEAMGATE_URL: this.url, BEAMGATE_TOKEN: this.adminToken };
-    return run([process.execPath, cliScript(), ...args], env);
+    return run([process.execPath, this.script, ...args], env);
   }
 
   protected async spawn(): Promise<ChildProcessWithoutNullStreams> {
     const serve = ['serve', '--data', this.dataDir, '--port', String(this.#port), ...this.args];
-    const command = [process.execPath, '--import', TETHER, cliScript(), ...serve];
+    const command = [process.execPath, '--import', TETHER, this.script, ...serve];
     return spawnChild(command, { ...cleanEnvironment(), ...this.#env });
   }
 

@@ -69,7 +69,7 @@ export class Stack {
     return this.#brokers[0] as Broker;
   }
 
-  /** Prepares another standalone under the same service, with the first one's options and these. */
+  /** Prepares another broker under the same service, with the first one's options and these. */
   async createBroker(options: Partial<BrokerOptions> = {}): Promise<Broker> {
     const instance = `broker-${this.#brokers.length + 1}`;
     const dir = join(this.dir, instance);

@@ -62,7 +62,7 @@ describe.skipIf(!hasChromium)('the console', async () => {
     await button(page, 'Preview and save').click();
     await expectText(page.getByRole('dialog'), `user:shopgainsproduce${TOPIC}`);
     await accept(page, 'Save');
-    await page.getByText('Applied by 1 broker.').waitFor();
+    await page.getByText('Applied by 1 agent.').waitFor();
 
     const producer = await shop.producer(TOPIC);
     await expectDelivery(producer, await (await h.client(BROKER_ROLE)).subscribe(TOPIC, 'witness'));

@@ -191,9 +191,12 @@ describe('beamgate revoke', () => {
     await superUsers(['broker', 'ned']);
     const ned = await attach(await h.client('ned'), 'super', 'ned');
 
-    const { limits } = await revoke('user', 'ned');
+    const { code, stdout } = await h.cli('revoke', 'user', 'ned', '--wait', '--json');
 
-    expect(limits).toEqual([expect.stringContaining('`ned` is in `superUserRoles` on broker-1')]);
+    expect(code).toBe(1);
+    expect(JSON.parse(stdout).limits).toEqual([
+      expect.stringContaining('`ned` is in `superUserRoles` on broker-1'),
+    ]);
     await expectUndisturbed(ned);
     await superUsers(['broker']);
     await expectCutOff(ned);

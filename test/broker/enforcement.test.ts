@@ -361,3 +361,30 @@ test("before the first snapshot, only the brokers' role passes", async () => {
     .poll(() => h.audit({ user: 'eve' }))
     .toContainEqual(expect.objectContaining({ allowed: false, reason: 'no-snapshot' }));
 });
+
+test('changing where messages are copied takes the right to read them all', async () => {
+  const topic = 'public/default/offloaded';
+  await h.subscription(topic, 'kept');
+  const bucket = { managedLedgerOffloadDriver: 'aws-s3', s3ManagedLedgerOffloadBucket: 'mine' };
+  const changes = [
+    [`persistent/${topic}/offloadPolicies`, bucket],
+    [`persistent/${topic}/replication`, ['standalone']],
+    ['namespaces/public/default/replication', ['standalone']],
+  ] as const;
+  async function statuses() {
+    const found = [];
+    for (const [path, body] of changes) {
+      found.push((await h.rest('keeper', 'POST', `/admin/v2/${path}`, { body })).status);
+    }
+    return found;
+  }
+  const subjects = ['user:keeper'];
+  const keeps = { name: 'keeps', allow: ['admin_namespace'], subjects, resources: ['public'] };
+  const blind = { name: 'blind', deny: ['consume'], subjects, resources: [topic] };
+
+  await h.apply({ policies: [keeps, blind] });
+  for (const status of await statuses()) expect(status).toBeOneOf([401, 403]);
+
+  await h.apply({ policies: [keeps] });
+  expect(await statuses()).toEqual([204, 204, 204]);
+});

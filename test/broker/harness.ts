@@ -150,7 +150,7 @@ export class Harness {
     return this.stack.relay(url, from);
   }
 
-  /** Starts a second standalone under the same service: `broker-2`, and so on. */
+  /** Starts a second broker under the same service: `broker-2`, and so on. */
   async addBroker({ start = true, ...options }: Partial<BrokerOptions> & { start?: boolean } = {}) {
     const broker = await this.stack.createBroker(options);
     if (start) await broker.start();

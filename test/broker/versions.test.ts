@@ -1,6 +1,7 @@
 // The short suite: what must hold of the one JAR on every Pulsar line.
 
 import { beforeAll, expect, test } from 'vitest';
+import { tokenId } from '../../src/oidc/index.ts';
 import { OPERATIONS } from '../../src/policy/index.ts';
 import { atLeast, type PulsarProxy } from '../../src/sandbox/index.ts';
 import { expectDelivery, expectRefused, useHarness, VERSION } from './harness.ts';
@@ -155,3 +156,40 @@ test('losing access cuts off direct and proxied clients, and nobody else', async
   await h.apply(POLICIES);
   for (const consumer of consumers) await expect.poll(() => consumer.connected()).toBe(true);
 });
+
+test('its agent finds its own broker among the live ones', async () => {
+  const { id } = h.broker;
+  expect(await h.service.agents.list()).toMatchObject([{ broker: id, liveBrokers: [id] }]);
+});
+
+test('a static token is revoked however it is spaced', async () => {
+  const token = await h.broker.tokens.mint('shop', { jti: 'leaked' });
+  const spaced = ` ${token.replace('.', ' . ')}`;
+  await (await h.client({ token })).send(TOPIC, 'fine');
+
+  await h.service.revocations.create({ kind: 'token', token: tokenId(token) });
+  await h.enforced();
+
+  await expectRefused((await h.client({ token })).producer(TOPIC));
+  // Some releases accept the spaces, and others fail the sign-in.
+  await expect(
+    (await h.client({ token: spaced }, { timeoutMs: 2000 })).producer(TOPIC),
+  ).rejects.toThrow();
+  await (await h.client('shop')).send(TOPIC, 'fine');
+});
+
+test.skipIf(atLeast(VERSION, '4.2'))(
+  "a topic with a v1 name follows its tenant's mode",
+  async () => {
+    const namespace = 'sales/standalone/old';
+    const send = async () => (await h.client('granted')).send(`persistent://${namespace}/t`, 'hi');
+    await h.setMode('shadow');
+    await h.root.call('namespaces.createNamespace', namespace);
+    await h.root.call('namespaces.grantPermissionOnNamespace', namespace, 'granted', ['produce']);
+    await send();
+
+    await h.setMode('enforce', 'sales');
+
+    await expectRefused(send());
+  },
+);

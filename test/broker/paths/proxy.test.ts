@@ -1,13 +1,8 @@
-import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { generate } from 'selfsigned';
 import { beforeAll, describe, expect, test } from 'vitest';
-import {
-  freePort,
-  LOOPBACK,
-  type PulsarProxy,
-  TOKEN_PROVIDER,
-} from '../../../src/sandbox/index.ts';
+import { LOOPBACK, type PulsarProxy } from '../../../src/sandbox/index.ts';
+import { allow, expectUndisturbed } from '../agent-probes.ts';
+import { certificateOf, startWithTls } from '../certificates.ts';
 import { expectDelivery, expectRefused, type Harness, useHarness } from '../harness.ts';
 import { proveSmallest, recipe } from './recipes.ts';
 
@@ -15,38 +10,9 @@ const TOPIC = 'sales/orders/placed';
 const BASIC = recipe('Produce and consume');
 const PROXY_ROLES = ['proxy', 'super-proxy'];
 
-/** Writes a self-signed certificate for each name, and a file that trusts them all. */
-async function writeCertificates(dir: string, names: string[]) {
-  const certificates = [];
-  for (const name of names) {
-    const pems = await generate([{ name: 'commonName', value: name }], {
-      algorithm: 'sha256',
-      extensions: [{ name: 'subjectAltName', altNames: [{ type: 7, ip: LOOPBACK }] }],
-    });
-    await writeFile(join(dir, `${name}.crt`), pems.cert);
-    await writeFile(join(dir, `${name}.key`), pems.private);
-    certificates.push(pems.cert);
-  }
-  await writeFile(join(dir, 'trusted.crt'), certificates.join('\n'));
-}
-
-/** Starts the broker so that it also takes certificates, over which a proxy shows its own role. */
-async function startWithTls(h: Harness) {
-  await writeCertificates(h.dir, ['server', ...PROXY_ROLES]);
-  Object.assign(h.broker.settings, {
-    brokerServicePortTls: await freePort(),
-    webServicePortTls: await freePort(),
-    tlsCertificateFilePath: join(h.dir, 'server.crt'),
-    tlsKeyFilePath: join(h.dir, 'server.key'),
-    tlsTrustCertsFilePath: join(h.dir, 'trusted.crt'),
-    authenticationProviders: `org.apache.pulsar.broker.authentication.AuthenticationProviderTls,${TOKEN_PROVIDER}`,
-  });
-  await h.broker.start();
-}
-
 function signingInByCertificate(h: Harness, role: string) {
   const { brokerServicePortTls, webServicePortTls } = h.broker.settings;
-  const file = (extension: string) => join(h.dir, `${role}.${extension}`);
+  const { plugin, parameters } = certificateOf(h, role);
   return {
     tlsEnabledWithBroker: true,
     // Left on, this proxy splices its clients' plain bytes into its TLS connections.
@@ -55,8 +21,8 @@ function signingInByCertificate(h: Harness, role: string) {
     brokerWebServiceURLTLS: `https://${LOOPBACK}:${webServicePortTls}`,
     brokerProxyAllowedTargetPorts: brokerServicePortTls,
     brokerClientTrustCertsFilePath: join(h.dir, 'trusted.crt'),
-    brokerClientAuthenticationPlugin: 'org.apache.pulsar.client.impl.auth.AuthenticationTls',
-    brokerClientAuthenticationParameters: `tlsCertFile:${file('crt')},tlsKeyFile:${file('key')}`,
+    brokerClientAuthenticationPlugin: plugin,
+    brokerClientAuthenticationParameters: parameters,
   };
 }
 
@@ -74,7 +40,7 @@ describe.for([
   });
 
   beforeAll(async () => {
-    await startWithTls(h);
+    await startWithTls(h, PROXY_ROLES);
     await h.namespace('sales/orders');
     await h.subscription(TOPIC, 'billing-eu');
   });
@@ -142,6 +108,34 @@ describe.for([
       };
       await h.apply({ policies: [policy] });
       for (const call of calls) await call();
+    });
+
+    test('a client stays attached when Pulsar checks its consumers again', async () => {
+      const start = Date.now();
+      await h.apply({ policies: BASIC });
+      const consumer = await (await client('billing')).subscribe(TOPIC, 'billing-eu');
+      const producer = await (await client('shop')).producer(TOPIC);
+      const checks = async () =>
+        (await h.audit({ user: role, operation: 'topic.CONSUME', since })).length;
+      await expect
+        .poll(() => h.audit({ user: 'shop', operation: 'topic.PRODUCE', since: start }))
+        .not.toEqual([]);
+      const since = Date.now();
+
+      await h.root.call('namespaces.setMaxProducersPerTopic', 'sales/orders', (since % 1000) + 100);
+
+      await expect.poll(checks).toBeGreaterThan(0);
+      await expectUndisturbed({ producer, consumer });
+    });
+
+    test('a client cannot name another in its place', async () => {
+      await h.apply({ policies: [allow([role], { resources: ['sales'] })] });
+      const stats = `/admin/v2/persistent/${TOPIC}/stats`;
+      for (const other of ['broker', '__websocket_dummy_original_principle']) {
+        const headers = { 'x-original-principal': other };
+        const { status } = await h.rest('mallory', 'GET', stats, { url: proxy.webUrl, headers });
+        expect(status).toBeOneOf([401, 403]);
+      }
     });
 
     test("the audit trail names the client, and not the proxy's address", async () => {

@@ -4,14 +4,16 @@ import { WebSocket } from 'ws';
 import type { Harness } from '../harness.ts';
 
 /** Opens a socket under `/ws/v2/`. A refused upgrade rejects as `expectRefused` expects. */
-export async function openSocket(h: Harness, role: string, path: string) {
-  const socket = new WebSocket(`${h.broker.webUrl}/ws/v2/${path}`, {
+export async function openSocket(h: Harness, role: string, path: string, url = h.broker.webUrl) {
+  const socket = new WebSocket(`${url}/ws/v2/${path}`, {
     headers: { authorization: `Bearer ${await h.broker.tokens.mint(role)}` },
   });
   await new Promise((resolve, reject) => {
     socket.once('open', resolve).once('error', reject);
     socket.once('unexpected-response', (request, { statusCode }) => {
-      reject(Object.assign(new Error(`HTTP ${statusCode}`), { refused: statusCode === 403 }));
+      // 401 is the broker's refusal of the service's own role, and 403 the service's of its user.
+      const refused = statusCode === 401 || statusCode === 403;
+      reject(Object.assign(new Error(`HTTP ${statusCode}`), { refused }));
       request.destroy();
     });
   });
