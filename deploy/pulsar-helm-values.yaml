@@ -34,6 +34,7 @@ broker:
   configData:
     PULSAR_EXTRA_CLASSPATH: /beamgate/agent.jar
     authorizationProvider: io.beamgate.pulsar.BeamgateAuthorizer
+    # Set this to "false" if any client behind the proxy signs in by certificate: it would be refused.
     authenticateOriginalAuthData: "true"
     PULSAR_PREFIX_beamgateServerUrl: https://beamgate.example.com
     PULSAR_PREFIX_beamgateTokenFile: /beamgate-token/beamgate.token

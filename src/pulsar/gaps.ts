@@ -18,6 +18,9 @@ export interface Gap {
 /** The first releases with the authorization fixes of 2026. Lines 3.0 and 3.3 got none. */
 export const PATCHED = ['4.0.14', '4.2.5', '5.0.0'] as const;
 
+export const FORWARD_CREDENTIALS =
+  'if no proxied client signs in by certificate, set `forwardAuthorizationCredentials=true` on the proxy and `authenticateOriginalAuthData=true` on the brokers';
+
 const UPGRADE = 'upgrade to Pulsar 4.0.14, 4.2.5 or 5.0';
 
 /** What no authorization provider can close. */
@@ -44,8 +47,7 @@ export const GAPS: readonly Gap[] = [
   {
     id: 'proxied-token',
     problem: 'a client behind a proxy stays connected after its token has expired',
-    remedy:
-      'set `forwardAuthorizationCredentials=true` on the proxy and `authenticateOriginalAuthData=true` on the brokers',
+    remedy: FORWARD_CREDENTIALS,
     needs: 'unforwarded-credentials',
   },
   {

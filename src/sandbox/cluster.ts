@@ -138,11 +138,13 @@ export class Cluster {
       ledgerDirectories: join(this.#dir, 'ledgers'),
       autoRecoveryDaemonEnabled: false,
     });
-    const drivers = [
+    const flags = [
+      // From 5.0, a bookie fails on the loopback interface's IPv6 address.
+      '-Djava.net.preferIPv4Stack=true',
       `-Dbookkeeper.metadata.bookie.drivers=${DRIVERS}.PulsarMetadataBookieDriver`,
       `-Dbookkeeper.metadata.client.drivers=${DRIVERS}.PulsarMetadataClientDriver`,
     ];
-    await this.#start('bookie', port, ['org.apache.bookkeeper.server.Main', '-c', file], drivers);
+    await this.#start('bookie', port, ['org.apache.bookkeeper.server.Main', '-c', file], flags);
   }
 
   async #start(name: string, port: number, main: string[], flags: string[] = []): Promise<void> {

@@ -10,7 +10,15 @@ async function writeCertificates(dir: string, names: string[]) {
   for (const name of names) {
     const pems = await generate([{ name: 'commonName', value: name }], {
       algorithm: 'sha256',
-      extensions: [{ name: 'subjectAltName', altNames: [{ type: 7, ip: LOOPBACK }] }],
+      extensions: [
+        {
+          name: 'subjectAltName',
+          altNames: [
+            { type: 7, ip: LOOPBACK },
+            { type: 2, value: 'localhost' },
+          ],
+        },
+      ],
     });
     await writeFile(join(dir, `${name}.crt`), pems.cert);
     await writeFile(join(dir, `${name}.key`), pems.private);

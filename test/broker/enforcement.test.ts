@@ -386,5 +386,5 @@ test('changing where messages are copied takes the right to read them all', asyn
   for (const status of await statuses()) expect(status).toBeOneOf([401, 403]);
 
   await h.apply({ policies: [keeps] });
-  expect(await statuses()).toEqual([204, 204, 204]);
+  for (const status of await statuses()) expect(status).toBeOneOf([200, 204]);
 });

@@ -56,6 +56,7 @@ describe.skipIf(!hasChromium)('the console', async () => {
   test('takes `user:` before a name, and does not call a revocation applied that falls short', async () => {
     const service = await server.newService();
     const agent = await enrol(url, service);
+    await agent.sync();
     await agent.send([event(1, { user: 'billing', otherCredential: true })]);
     const page = await openTab(url, { token });
     await page.goto(`/in/${service.name}/audit?user=user:billing`);

@@ -2,6 +2,7 @@
 
 import { parseOidcSettings, SettingError, sharedNamespaces } from '../../oidc/index.ts';
 import type { Policy, ServiceState } from '../../policy/index.ts';
+import { FORWARD_CREDENTIALS } from '../gaps.ts';
 import { OIDC_PROVIDER, PULSAR_OIDC_PROVIDER } from '../providers.ts';
 import { type Installation, listed, type Trap } from './model.ts';
 import { ofKind, type Part } from './part.ts';
@@ -25,7 +26,7 @@ export function* tokenGroups(installation: Installation): Generator<Trap> {
       id: 'credentials-not-forwarded',
       where,
       problem: `\`${setting}\` is off, so behind the proxy no client has known token groups${asked}`,
-      fix: 'set `forwardAuthorizationCredentials=true` on the proxy and `authenticateOriginalAuthData=true` on the brokers',
+      fix: FORWARD_CREDENTIALS,
     };
   }
   const blind = [

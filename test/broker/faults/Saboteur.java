@@ -17,12 +17,15 @@ import org.apache.pulsar.broker.service.TopicFactory;
 import org.apache.pulsar.broker.service.persistent.PersistentTopic;
 import org.apache.pulsar.common.api.AuthData;
 
-/** An operator's plug-ins, which throw while the broker's folder holds a file named `broken`. */
+/** Plug-ins that throw at the agent while the broker's folder holds a file named `broken`. */
 public final class Saboteur {
   private Saboteur() {}
 
   private static void failIfBroken() {
-    if (Files.exists(Path.of("broken"))) {
+    boolean agentCalls =
+        StackWalker.getInstance()
+            .walk(frames -> frames.anyMatch(it -> it.getClassName().startsWith("io.beamgate.pulsar")));
+    if (agentCalls && Files.exists(Path.of("broken"))) {
       throw new IllegalStateException("sabotaged");
     }
   }
@@ -39,9 +42,7 @@ public final class Saboteur {
           new PersistentTopic(name, ledger, broker) {
             @Override
             public Map<String, Producer> getProducers() {
-              if (Thread.currentThread().getName().startsWith("beamgate")) {
-                failIfBroken();
-              }
+              failIfBroken();
               return super.getProducers();
             }
           });

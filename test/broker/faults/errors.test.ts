@@ -34,7 +34,7 @@ afterEach(repair);
 test('an error while deciding refuses, and is recorded', async () => {
   const client = await h.client({
     plugin: 'org.apache.pulsar.client.impl.auth.AuthenticationBasic',
-    parameters: 'ann:any',
+    parameters: JSON.stringify({ userId: 'ann', password: 'any' }),
   });
   await client.send('plain', 'fine');
 

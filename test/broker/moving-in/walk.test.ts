@@ -169,7 +169,9 @@ describe("under Pulsar's own provider", () => {
     expect(findings).toContainEqual(
       expect.objectContaining({ id: 'no-agent', where: ['the running broker'] }),
     );
-    expect(JSON.stringify(findings)).toContain('no agent is calling for 1 of the 1 live brokers');
+    expect(findings).toContainEqual(
+      expect.objectContaining({ id: 'no-agent', where: [`broker ${h.broker.id}`] }),
+    );
     expect(ids).toContain('people-as-superusers');
     expect(ids.includes('known-flaws')).toBe(!hasFix(VERSION, PATCHED));
   });

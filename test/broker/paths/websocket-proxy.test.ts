@@ -64,6 +64,7 @@ describe.skipIf(!atLeast(VERSION, '4.0'))("a proxy's role that is a superuser to
         ...brokerSettings(places),
         'beamgate.instance': 'proxy-1',
         // A standalone shares its store with nobody. Only mode `shadow` would read it.
+        metadataStoreUrl: 'memory:local',
         configurationMetadataStoreUrl: 'memory:local',
       },
     });

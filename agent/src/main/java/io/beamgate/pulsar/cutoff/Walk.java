@@ -61,10 +61,13 @@ public final class Walk {
     for (int i = 0; i < clients.size(); i++) {
       Client client = clients.get(i);
       Verdict verdict = verdicts.get(i).getNow(null);
-      // In mode shadow, a hiccup of the store that holds Pulsar's grants must not drop every
-      // client.
-      if (verdict == null || verdict.failure() != null) {
+      if (verdict == null) {
         failures.add("cannot decide a client of " + client.topic());
+        continue;
+      }
+      // In mode shadow, a hiccup of the store that holds Pulsar's grants must not drop every
+      // client. A revoked one never gets here, since Pulsar is not asked about it.
+      if (verdict.failure() != null) {
         continue;
       }
       Access access = verdict.access();
