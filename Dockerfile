@@ -13,7 +13,7 @@ WORKDIR /opt/beamgate
 COPY --from=build /src/package.json /src/LICENSE ./
 COPY --from=build /src/node_modules node_modules
 COPY --from=build /src/dist dist
-RUN ln -s /opt/beamgate/dist/cli/beamgate.cjs /usr/local/bin/beamgate \
+RUN ln -s /opt/beamgate/dist/cli/main.js /usr/local/bin/beamgate \
   && install -d -o node -g node -m 700 /data
 
 # The image's `node` user, by number so that Kubernetes can tell it is not root.

@@ -1,20 +1,24 @@
 import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
+const PURE = ['test/policy/**/*.test.ts', 'test/changes/**/*.test.ts'];
+const QUICK = { testTimeout: 60_000, hookTimeout: 60_000, expect: { poll: { timeout: 30_000 } } };
+const globalSetup = 'scripts/vitest-setup.js';
+
 export default defineConfig({
   test: {
-    globalSetup: 'scripts/vitest-setup.js',
     // A file may run a server, two brokers, a proxy and a client.
     maxWorkers: Math.max(2, Math.floor(availableParallelism() / 2)),
     projects: [
+      // These run the source alone, so they need no build, and no JDK or Maven.
+      { test: { name: 'pure', include: PURE, ...QUICK } },
       {
         test: {
           name: 'unit',
           include: ['test/**/*.test.ts'],
-          exclude: ['test/broker/**', 'test/upgrade/live.test.ts'],
-          testTimeout: 60_000,
-          hookTimeout: 60_000,
-          expect: { poll: { timeout: 30_000 } },
+          exclude: [...PURE, 'test/broker/**', 'test/upgrade/live.test.ts'],
+          globalSetup,
+          ...QUICK,
         },
       },
       {
@@ -23,6 +27,7 @@ export default defineConfig({
           include: process.env.BEAMGATE_RELEASED
             ? ['test/upgrade/live.test.ts']
             : ['test/broker/**/*.test.ts'],
+          globalSetup,
           env: { BEAMGATE_ARCHIVE_CLASSES: '1' },
           testTimeout: 180_000,
           hookTimeout: 600_000,

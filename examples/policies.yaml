@@ -3,6 +3,9 @@
 # The policies of `beamgate demo`. Try them with no server:
 #   beamgate check -f examples/policies.yaml --user alice --access produce --resource sales/orders/audit
 
+# An apply removes what this source declared before. Give each team's files a source of their own.
+source: example
+
 groups:
   analysts: [alice]
 

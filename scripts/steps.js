@@ -23,11 +23,14 @@ export function fail(message, hint) {
   process.exit(2);
 }
 
-/** Ends the script, naming the tool, unless Node, a JDK and Maven are all there. */
-export function requireTools() {
+export function requireNode() {
   if (process.versions.node.localeCompare('20.19', 'en', { numeric: true }) < 0) {
     fail(`Node ${process.versions.node} is too old`, 'install Node 20.19 or newer');
   }
+}
+
+/** Ends the script, naming the tool, unless a JDK and Maven are both there. */
+function requireJava() {
   const { JAVA_HOME, PATH = '' } = process.env;
   const javac = JAVA_HOME ? join(JAVA_HOME, 'bin/javac') : 'javac';
   const found = spawnSync(javac, ['-version'], { encoding: 'utf8' });
@@ -97,8 +100,7 @@ export async function step(title, command, { talkative, ...options } = {}) {
  */
 export async function unlessCurrent(name, { inputs, outputs }, work) {
   const stamp = join(STAMPS, name);
-  // The bytecode of `check` is for one version of Node.
-  const hash = createHash('sha256').update(process.version);
+  const hash = createHash('sha256');
   for (const file of inputs.flatMap((input) => filesIn(join(ROOT, input)))) {
     hash.update(file).update(readFileSync(file));
   }
@@ -141,5 +143,6 @@ export function npmTool(tool, ...args) {
  * @param {string[]} args
  */
 export function maven(project, ...args) {
+  requireJava();
   return ['mvn', '--batch-mode', '--quiet', '--file', join(ROOT, project, 'pom.xml'), ...args];
 }

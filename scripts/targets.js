@@ -1,6 +1,14 @@
-import { copyFileSync, existsSync, mkdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
+import {
+  chmodSync,
+  copyFileSync,
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+} from 'node:fs';
 import { dirname, join, relative } from 'node:path';
-import { filesIn, maven, npmTool, ROOT, requireTools, step, unlessCurrent } from './steps.js';
+import { filesIn, maven, npmTool, ROOT, requireNode, step, unlessCurrent } from './steps.js';
 
 export const AGENT = 'agent';
 export const DRIVER = 'src/sandbox/driver';
@@ -8,9 +16,9 @@ export const DRIVER = 'src/sandbox/driver';
 /** @param {string} path */
 const readJson = (path) => JSON.parse(readFileSync(join(ROOT, path), 'utf8'));
 
-/** Checks for the tools, and runs `npm ci` unless what is installed matches the lock file. */
+/** Runs `npm ci` unless what is installed matches the lock file. */
 export async function install() {
-  requireTools();
+  requireNode();
   /** @type {Record<string, { version?: string, optional?: boolean }>} */
   const locked = readJson('package-lock.json').packages;
   const record = 'node_modules/.package-lock.json';
@@ -23,12 +31,11 @@ export async function install() {
 }
 
 function typescript() {
-  const inputs = ['src', 'scripts/launcher.js', 'tsconfig.json', 'package-lock.json'];
-  return unlessCurrent('typescript', { inputs, outputs: ['dist/cli/beamgate.cjs'] }, async () => {
+  const inputs = ['src', 'tsconfig.json', 'package-lock.json'];
+  return unlessCurrent('typescript', { inputs, outputs: ['dist/cli/main.js'] }, async () => {
     await step('Compiling TypeScript', npmTool('tsc'));
     removeOrphans();
-    const launcher = [process.execPath, join(ROOT, 'scripts/launcher.js')];
-    await step('Building the command', launcher, { stdio: ['ignore', 'ignore', 2] });
+    chmodSync(join(ROOT, 'dist/cli/main.js'), 0o755);
   });
 }
 
@@ -66,11 +73,13 @@ function packageJar(name, project, jar, folder) {
     mkdirSync(dirname(output), { recursive: true });
     copyFileSync(join(ROOT, project, 'target', jar), `${output}.new`);
     renameSync(`${output}.new`, output);
+    const others = filesIn(dirname(output)).filter((it) => it.endsWith('.jar') && it !== output);
+    for (const earlier of others) rmSync(earlier);
   });
 }
 
 async function webConsole() {
-  const inputs = ['console', 'src/client', 'src/policy', 'package-lock.json'];
+  const inputs = ['console', 'src/api', 'src/client', 'src/policy', 'package-lock.json'];
   const vite = npmTool('vite', 'build', 'console', '--outDir', '../dist/console', '--emptyOutDir');
   await unlessCurrent('console', { inputs, outputs: ['dist/console/index.html'] }, () =>
     step('Building the console', [...vite, '--logLevel', 'warn']),

@@ -36,7 +36,7 @@ async function everything() {
   const oldestAndNewest = ends.filter(hasJava);
   await step('Java tests', maven(AGENT, 'test'));
   await Promise.all([
-    vitest('Unit tests', ['--project', 'unit']),
+    vitest('Unit tests', ['--project', 'pure', '--project', 'unit']),
     fetchPulsar([DEFAULT_VERSION, ...oldestAndNewest]),
   ]);
   await brokerTests(DEFAULT_VERSION, []);

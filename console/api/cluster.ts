@@ -4,7 +4,7 @@ import { useScope } from './scope.ts';
 
 /** The names in the real cluster under a parent, if the service has a connection. */
 function useLookup(path: string[], enabled: boolean): string[] {
-  const { tenants } = useScope().caller;
+  const { tenants } = useScope().current;
   const isPlain = path.every((part) => /^[^*?{\\]+$/.test(part));
   const isOwn = path[0] === undefined || (tenants?.includes(path[0]) ?? true);
   const { data } = useQuery({

@@ -1,7 +1,7 @@
 import { Stack } from '@mantine/core';
 import { useQuery } from '@tanstack/react-query';
-import type { Change, Item, Outcome, Plan, ProposalInput } from '../../src/client/index.ts';
-import { service } from '../api/client.ts';
+import type { Change, Intent, Item, Plan } from '../../src/client/index.ts';
+import { ONCE, service } from '../api/client.ts';
 import { FormDialog, type FormDialogProps } from '../ui/dialogs.tsx';
 import { counted } from '../ui/format.ts';
 import { Section } from '../ui/page.tsx';
@@ -12,48 +12,38 @@ import { Diff } from './diff.tsx';
 import { Impact, useImpact } from './impact.tsx';
 import { MessageField } from './message-field.tsx';
 
-/** Policies, groups and roles to write or remove, or else a revision to go back to. */
-export type Intent = ProposalInput | { to: number };
-
-export interface Go {
-  plan: Plan;
-  message?: string;
-  /** The revision of the `opened` item that the preview showed. Absent if there is no such item. */
-  revision?: number;
-}
-
 interface Props
   extends Pick<FormDialogProps, 'title' | 'action' | 'danger' | 'onClose' | 'onDone'> {
   intent: Intent;
   /** The item being edited, as it was when the editing began. */
   opened?: Pick<Item, 'name' | 'revision'>;
-  save: (go: Go) => Promise<Outcome>;
 }
 
 const DIFFS_SHOWN = 20;
 
 /** Shows what a change would mean, and makes it once that is accepted. */
-export function ChangeDialog({ intent, opened, save, action, ...dialog }: Props) {
+export function ChangeDialog({ intent, opened, action, ...dialog }: Props) {
   const query = useQuery({
     queryKey: ['plan', intent],
-    queryFn: () => ('to' in intent ? service.planRollback(intent.to) : service.plan(intent)),
-    gcTime: 0,
-    // What is accepted must be what was read. Only a conflict renews the preview.
-    refetchOnWindowFocus: false,
-    refetchOnReconnect: false,
+    queryFn: () => service.change(intent).plan(),
+    // What is accepted must be what was read. Only a failure renews the preview.
+    ...ONCE,
   });
-  const { data: plan } = query;
+  const plan = query.isError ? undefined : query.data;
   const impact = useImpact(intent, plan?.revision);
   const changes = plan?.changes ?? [];
-  const own = changes.find(({ name }) => name === opened?.name);
-  const isStale = own !== undefined && own.before?.revision !== opened?.revision;
-  const taken = 'to' in intent ? undefined : changes.find((it) => it.before && it !== own);
+  const stored = changes.find(({ name }) => name === opened?.name)?.before;
+  const isStale = stored && stored.revision !== opened?.revision;
 
   async function submit(field: (name: string) => string) {
-    if (!plan) return;
-    announce(
-      await save({ plan, message: field('message') || undefined, revision: own?.before?.revision }),
-    );
+    const message = field('message') || undefined;
+    const conditions = { baseRevision: plan?.revision, confirmed: true, message };
+    try {
+      announce(await service.change(intent).commit(conditions));
+    } catch (error) {
+      void query.refetch();
+      throw error;
+    }
   }
 
   return (
@@ -61,19 +51,18 @@ export function ChangeDialog({ intent, opened, save, action, ...dialog }: Props)
       {...dialog}
       wide
       action={isStale ? `${action} anyway` : action}
-      disabled={
-        changes.length === 0 || taken !== undefined || query.isFetching || impact.isFetching
-      }
+      disabled={changes.length === 0 || query.isFetching || impact.isFetching}
       submit={submit}
     >
       <Loaded query={query}>
-        {() => {
-          if (taken) return <Taken change={taken} />;
+        {({ undoes }) => {
+          if (query.isError) return null;
           if (changes.length === 0) return <Notice>This would change nothing.</Notice>;
           return (
             <>
-              {isStale && <Stale current={own.before} />}
-              {own?.before?.source && <Managed source={own.before.source} />}
+              {isStale && <Stale current={stored} />}
+              {stored && <Managed sources={stored.sources} />}
+              {undoes.length > 0 && <Undone revisions={undoes} />}
               <Loaded query={impact}>{(answer) => <Impact impact={answer} />}</Loaded>
               <Changes changes={changes} />
               <MessageField />
@@ -99,30 +88,30 @@ function Changes({ changes }: { changes: Change[] }) {
   );
 }
 
-function Taken({ change: { kind, name } }: { change: Change }) {
+function Undone({ revisions }: { revisions: Plan['undoes'] }) {
   return (
-    <Notice tone="bad" title={<Prose>{`There is already a ${kind} \`${name}\``}</Prose>}>
-      Go back and choose another name.
+    <Notice tone="warn" title={`This undoes ${counted(revisions.length, 'later revision')}`}>
+      {revisions.map(({ revision, author }) => `#${revision} by ${author}`).join(', ')}
     </Notice>
   );
 }
 
-function Stale({ current }: { current: Item | null }) {
-  return current ? (
+function Stale({ current }: { current: Item }) {
+  return (
     <Notice tone="warn" title={`${current.updatedBy} changed this while you had it open`}>
       That was <Time at={current.updatedAt} />, in revision {current.revision}. Below, yours is
       compared with theirs: going on replaces their change.
     </Notice>
-  ) : (
-    <Notice tone="warn" title="Somebody deleted this while you had it open">
-      Going on brings it back.
-    </Notice>
   );
 }
 
-export function Managed({ source }: { source: string }) {
+/** Nothing, for an item that no source declares. */
+export function Managed({ sources }: { sources: string[] }) {
+  if (sources.length === 0) return null;
+  const names = sources.map((source) => `\`${source}\``).join(', ');
+  const title = `Managed by the files of ${sources.length > 1 ? 'sources' : 'source'} ${names}`;
   return (
-    <Notice title={<Prose>{`Managed by the files of source \`${source}\``}</Prose>}>
+    <Notice title={<Prose>{title}</Prose>}>
       <Prose>Their next `beamgate apply` undoes a change made here.</Prose>
     </Notice>
   );

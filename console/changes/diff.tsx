@@ -15,13 +15,13 @@ const LONGEST_RUN = { ' ': 12, '+': 200, '-': 200 };
 
 /** An item before and after a change, line by line. */
 export function Diff({ change: { kind, name, before, after } }: { change: Change }) {
-  const moved = before && after && before.source !== after.source;
+  const moved = before && after && String(before.sources) !== String(after.sources);
   return (
     <figure className={styles.diff}>
       <figcaption>
         <Muted>{kind}</Muted>
         <Name>{name === '*' ? 'the whole service' : name}</Name>
-        {moved && <Muted>now managed by {after.source ?? 'no source'}</Muted>}
+        {moved && <Muted>now managed by {after.sources.join(', ') || 'no source'}</Muted>}
         {!before && <Tag tone="good">added</Tag>}
         {!after && <Tag tone="bad">removed</Tag>}
         {before && after && <Tag>changed</Tag>}

@@ -1,12 +1,11 @@
 import { useQuery } from '@tanstack/react-query';
-import type { AffectedClient, Impact as Answer, Shift } from '../../src/client/index.ts';
+import type { AffectedClient, Impact as Answer, Intent, Shift } from '../../src/client/index.ts';
 import { ONCE, service } from '../api/client.ts';
 import { counted, number } from '../ui/format.ts';
 import { Section } from '../ui/page.tsx';
 import { Notice } from '../ui/states.tsx';
 import { type Column, Table } from '../ui/table.tsx';
 import { Muted, Name, Names, Prose, Tag, Time } from '../ui/text.tsx';
-import type { Intent } from './change-dialog.tsx';
 import { Caveats, describeFactors, placeOf } from './rulings.tsx';
 
 const SHOWN = 8;
@@ -57,7 +56,7 @@ const CLIENTS: Column<AffectedClient>[] = [
 export function useImpact(intent: Intent, revision: number | undefined) {
   return useQuery({
     queryKey: ['impact', intent, revision],
-    queryFn: () => ('to' in intent ? service.rollbackImpact(intent) : service.impact(intent)),
+    queryFn: () => service.change(intent).impact(),
     enabled: revision !== undefined,
     ...ONCE,
   });

@@ -4,7 +4,7 @@ import { IconCheck, IconSelector } from '@tabler/icons-react';
 import { useMutation } from '@tanstack/react-query';
 import { addressIn, api } from '../api/client.ts';
 import { useScope } from '../api/scope.ts';
-import { describeStanding } from '../pages/members/standing.tsx';
+import { describeAssignment } from '../pages/members/standing.tsx';
 import { Muted } from '../ui/text.tsx';
 import styles from './menus.module.css';
 
@@ -59,7 +59,7 @@ export function AccountMenu() {
         <UnstyledButton className={styles.opener}>
           <span>
             <span>{caller.name.replace(/^user:/, '')}</span>
-            <Muted>{describeStanding(caller)}</Muted>
+            <Muted>{describeAssignment(caller)}</Muted>
           </span>
           <IconSelector size={14} />
         </UnstyledButton>

@@ -1,5 +1,6 @@
 import type { Change, Item, Plan } from '../client/index.ts';
-import { counted, print } from './output.ts';
+import { counted, note, print } from './output.ts';
+import { showTime } from './values.ts';
 
 /** Past this many, added and removed items are listed by name alone. */
 const SHOWN_IN_FULL = 200;
@@ -8,13 +9,26 @@ export function describeTally(tally: { added: number; changed: number; removed: 
   return `${tally.added} added, ${tally.changed} changed, ${tally.removed} removed`;
 }
 
-export function printPlan({ revision, changes, shared }: Plan): void {
-  for (const { kind, name, source } of shared) {
-    print(`= ${kind} ${name} stays with source ${source}`, 'dim');
+export function printPlan({ revision, source, changes, shared, undoes }: Plan): void {
+  if (source !== undefined) print(`Source ${source}:`, 'bold');
+  for (const { kind, name, source } of shared.slice(0, SHOWN_IN_FULL)) {
+    print(`= ${kind} ${name} is declared by source ${source} too`, 'dim');
   }
   printChanges(changes);
   const summary = changes.length > 0 ? counted(changes.length, 'change') : 'No changes';
   print(`${summary} to revision ${revision}.`, 'bold');
+  if (undoes.length > 0) print(`It undoes ${counted(undoes.length, 'later revision')}:`, 'yellow');
+  for (const { revision, action, author, time } of undoes) {
+    print(`  ${revision}: ${action} by ${author} at ${showTime(time)}`);
+  }
+}
+
+export function warnOfKept({ kept }: Plan): void {
+  for (const { kind, name, source } of kept) {
+    note(
+      `warning: ${kind} \`${name}\` stays in force, since source \`${source}\` still declares it`,
+    );
+  }
 }
 
 /** Shows changes as a diff of their fields. */
@@ -25,9 +39,9 @@ export function printChanges(changes: readonly Change[]): void {
     if (changes.length > SHOWN_IN_FULL && !(before && after)) continue;
 
     const [old, fresh] = [linesOf(before), linesOf(after)];
-    if (before && after && before.source !== after.source) {
-      old.add(`source: ${before.source ?? 'none'}`);
-      fresh.add(`source: ${after.source ?? 'none'}`);
+    if (before && after) {
+      old.add(`sources: [${before.sources.join(', ')}]`);
+      fresh.add(`sources: [${after.sources.join(', ')}]`);
     }
     if (before?.byOwner && after?.byOwner === false) fresh.add("now an administrator's");
     for (const line of old) if (!fresh.has(line)) print(`    - ${line}`, 'red');

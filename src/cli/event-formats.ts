@@ -1,11 +1,5 @@
+import { EVENT_LAYOUT, exported, JOURNAL_LAYOUT, type Layout, why } from '../api/export.ts';
 import type { AuditEvent, JournalEntry } from '../client/index.ts';
-import {
-  EVENT_LAYOUT,
-  exported,
-  JOURNAL_LAYOUT,
-  type Layout,
-  why,
-} from '../server/audit/export.ts';
 import { printTable } from './output.ts';
 import { showTime } from './values.ts';
 

@@ -1,4 +1,5 @@
-import { readFileSync, statSync } from 'node:fs';
+import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { join, resolve } from 'node:path';
 import { getSystemErrorMap } from 'node:util';
 import {
   formatProblem,
@@ -15,6 +16,9 @@ import { counted, note } from './output.ts';
 const STANDARD_INPUT = 0;
 const PROBLEMS_SHOWN = 20;
 
+const POLICY_FILE = /(?<!\.test)\.(ya?ml|json)$/i;
+const TEST_FILE = /\.test\.(ya?ml|json)$/i;
+
 /** The text of a UTF-8 file, or of standard input for `-`. */
 export function readText(path: string): string {
   let bytes: Buffer;
@@ -24,7 +28,7 @@ export function readText(path: string): string {
     }
     bytes = readFileSync(path === '-' ? STANDARD_INPUT : path);
   } catch (error) {
-    throw new Failure(`cannot read \`${path}\`: ${causeOf(error as NodeJS.ErrnoException)}`);
+    throw unreadable(path, error);
   }
   try {
     return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
@@ -33,24 +37,57 @@ export function readText(path: string): string {
   }
 }
 
-function causeOf({ errno = 0, message }: NodeJS.ErrnoException): string {
-  return getSystemErrorMap().get(errno)?.[1] ?? message;
+function unreadable(path: string, error: unknown): Failure {
+  const { errno = 0, message } = error as NodeJS.ErrnoException;
+  return new Failure(`cannot read \`${path}\`: ${getSystemErrorMap().get(errno)?.[1] ?? message}`);
 }
 
 export function readSource(path: string): SourceFile {
   return { file: path, text: readText(path) };
 }
 
-/** A file named twice, as overlapping globs do, is read once. */
-export function readSources(paths: readonly string[]): SourceFile[] {
-  return [...new Set(paths)].map(readSource);
+/** Reads files, and those of one kind in folders. One named twice, as by two globs, is read once. */
+export function readSources(
+  paths: readonly string[],
+  kind: 'policy' | 'test' = 'policy',
+): SourceFile[] {
+  const files = paths.flatMap((path) => {
+    if (path === '-' || !isFolder(path)) return path;
+    const found = filesIn(path).filter((it) =>
+      (kind === 'test' ? TEST_FILE : POLICY_FILE).test(it),
+    );
+    if (found.length > 0) return found;
+    throw new Failure(`there is no ${kind} file in \`${path}\``);
+  });
+  return [...new Map(files.map((file) => [resolve(file), file])).values()].map(readSource);
 }
 
-/** Reads policy files as one set, or shows their mistakes and fails. */
-export function readPolicyFiles(paths: readonly string[], known?: KnownNames): PolicySet {
-  const { set, problems } = parsePolicyFiles(readSources(paths), known);
+function isFolder(path: string): boolean {
+  try {
+    return statSync(path).isDirectory();
+  } catch (error) {
+    throw unreadable(path, error);
+  }
+}
+
+/** At any depth, but for what is hidden, such as `.git` or an editor's lock file. */
+function filesIn(folder: string): string[] {
+  return readdirSync(folder)
+    .filter((name) => !name.startsWith('.'))
+    .sort()
+    .map((name) => join(folder, name))
+    .flatMap((path) => (isFolder(path) ? filesIn(path) : path));
+}
+
+/** Reads policy files as one set, with the sources that they state, or shows their mistakes and fails. */
+export function parsePolicyPaths(paths: readonly string[], known?: KnownNames) {
+  const { set, sources = [], problems } = parsePolicyFiles(readSources(paths), known);
   if (!set) throw failureOf(problems);
-  return set;
+  return { set, sources };
+}
+
+export function readPolicyFiles(paths: readonly string[]): PolicySet {
+  return parsePolicyPaths(paths).set;
 }
 
 export function showProblem(problem: Problem): void {

@@ -1,5 +1,4 @@
 import { type Command, Option } from 'commander';
-import type { Home } from '../server/home.ts';
 import { DEFAULT_DATA } from './connection.ts';
 import { Failure } from './failure.ts';
 
@@ -10,8 +9,8 @@ export function homeOptions(command: Command): Command {
   return command.addOption(data.env('BEAMGATE_DATA')).addOption(database.env('BEAMGATE_DATABASE'));
 }
 
-export function readHome(command: Command): Home {
-  const { data, database } = command.opts<Home>();
+export function readHome(command: Command) {
+  const { data, database } = command.opts<{ data: string; database?: string }>();
   if (database !== undefined) {
     const url = URL.canParse(database) ? new URL(database) : undefined;
     if (!url || !/^postgres(ql)?:$/.test(url.protocol)) {

@@ -1,3 +1,4 @@
+#!/usr/bin/env node
 import { loadProgram } from './program.ts';
 import { run } from './run.ts';
 

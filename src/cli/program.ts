@@ -17,10 +17,7 @@ const GROUPS = [
  * wait for the server's modules to load.
  */
 export async function loadProgram(wanted?: string): Promise<Command> {
-  return createProgram(await loadCommands(wanted));
-}
-
-export function createProgram(commands: Command[]): Command {
+  const commands = await loadCommands(wanted);
   const manifest: { version: string; description: string } = JSON.parse(
     readFileSync(new URL('../../package.json', import.meta.url), 'utf8'),
   );

@@ -1,8 +1,10 @@
 import { basename, dirname, resolve } from 'node:path';
 import type { Command } from 'commander';
 import type { ProposalInput, ServiceClient } from '../client/index.ts';
+import { quote } from '../policy/index.ts';
 import { Failure } from './failure.ts';
-import { readPolicyFiles } from './files.ts';
+import { parsePolicyPaths } from './files.ts';
+import { note } from './output.ts';
 
 /** The options that `proposalOptions` adds. */
 export interface ProposalOptions {
@@ -14,10 +16,10 @@ export interface ProposalOptions {
 /** Adds the options that `plan` and `apply` share. */
 export function proposalOptions(command: Command): Command {
   return command
-    .requiredOption('-f, --file <file...>', 'policy files, or - for standard input')
+    .requiredOption('-f, --file <path...>', 'policy files or folders, or - for standard input')
     .option(
       '--source <name>',
-      "names these files; what it applied before and they lack is removed (default: the first file's folder and name)",
+      "names these files; what it declared before and they lack is removed (default: the files' `source:`)",
     )
     .option('--take-over', 'also replace what another source manages');
 }
@@ -25,20 +27,42 @@ export function proposalOptions(command: Command): Command {
 /** Reads the files. They may name groups and roles that only the server has. */
 export async function readProposal(
   service: ServiceClient,
-  { file: files, source = sourceOf(files), takeOver }: ProposalOptions,
+  { file: paths, source, takeOver }: ProposalOptions,
 ): Promise<ProposalInput> {
   const [groups, roles] = await Promise.all([service.groups.list(), service.roles.list()]);
   const names = (items: typeof groups) => items.map((item) => item.name);
-  const set = readPolicyFiles(files, { groups: names(groups), roles: names(roles) });
-  return { set, source, takeOver };
+  const { set, sources } = parsePolicyPaths(paths, { groups: names(groups), roles: names(roles) });
+  const [stated, other] = sources;
+  const derived = nameFromPath(paths);
+  if (source !== undefined) {
+    return { set, source, defaultSource: stated || derived, takeOver, exported: stated === false };
+  }
+
+  if (other !== undefined) {
+    throw new Failure(
+      `the files state several sources: ${sources.map(String).map(quote).join(', ')}`,
+      {
+        hint: "apply each source's files on their own",
+      },
+    );
+  }
+  if (stated === false) {
+    note('note: the files have no source, so what they lack is not removed');
+    return { set };
+  }
+  if (stated === undefined && derived === undefined) {
+    throw new Failure('standard input has no name', {
+      hint: 'give it a `source:` or a `--source`',
+    });
+  }
+  return { set, source: stated, defaultSource: derived, takeOver };
 }
 
-/** With its folder, since two teams may well both call their file `policies.yaml`. */
-function sourceOf(files: readonly string[]): string {
-  const [first] = files
-    .filter((file) => file !== '-')
-    .map((file) => resolve(file))
+/** The first path's folder and name. */
+function nameFromPath(paths: readonly string[]): string | undefined {
+  const [first] = paths
+    .filter((path) => path !== '-')
+    .map((path) => resolve(path))
     .sort();
-  if (!first) throw new Failure('standard input has no name', { hint: 'give it a `--source`' });
-  return `${basename(dirname(first))}/${basename(first)}`;
+  return first && `${basename(dirname(first))}/${basename(first)}`;
 }

@@ -1,10 +1,10 @@
+import type * as T from '../api/index.ts';
 import type { Transport } from './transport.ts';
-import type * as T from './types.ts';
 
 const PAGE = 5000;
 
-export function auditClient(http: Transport) {
-  const search = (query: T.SearchQuery = {}) => http.json<T.EventPage>('GET', '/events', { query });
+export function auditClient(http: Transport, service: string) {
+  const search = (query: T.SearchQuery = {}) => http.call('searchEvents', { service, query });
   return {
     /** One page of events, newest first. */
     search,
@@ -23,11 +23,11 @@ export function auditClient(http: Transport) {
 
     /** The events that arrived after a cursor, waiting up to `waitMs` for the first. */
     feed: (query: T.FollowQuery = {}, signal?: AbortSignal) =>
-      http.json<T.EventFeed>('GET', '/events/feed', { query, signal }),
+      http.call('followEvents', { service, query, signal }),
 
     /** Where a signed-in browser downloads all the events that match. */
-    exportUrl: (query: T.DownloadQuery) => http.urlOf('/events/export', query),
+    exportUrl: (query: T.DownloadQuery) => http.urlOf('exportEvents', { service, query }),
 
-    activity: (query: T.ActivityQuery = {}) => http.json<T.Activity>('GET', '/activity', { query }),
+    activity: (query: T.ActivityQuery = {}) => http.call('activity', { service, query }),
   };
 }

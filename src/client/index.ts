@@ -1,14 +1,15 @@
 /** `beamgate/client`: a typed client of the server's API, for Node and for browsers. */
 
+import type { Body, Query } from '../api/index.ts';
 import { serviceClient } from './service.ts';
-import { type ClientOptions, path, Transport } from './transport.ts';
-import type * as T from './types.ts';
+import { type ClientOptions, Transport } from './transport.ts';
 
+export type * from '../api/index.ts';
 export { type AgentPlaces, brokerSettings } from './broker-settings.ts';
+export type { Intent } from './change.ts';
 export { rolloutProblems } from './rollout.ts';
 export type { ServiceClient } from './service.ts';
 export { ApiError, type ClientOptions } from './transport.ts';
-export type * from './types.ts';
 
 export type Client = ReturnType<typeof createClient>;
 
@@ -21,38 +22,36 @@ export type Client = ReturnType<typeof createClient>;
 export function createClient(options: ClientOptions) {
   const http = new Transport(options);
   return {
-    service: (name = 'pulsar') => serviceClient(http.under(path`/services/${name}`)),
+    service: (name = 'pulsar') => serviceClient(http, name),
     services: {
-      list: () => http.json<T.Service[]>('GET', '/services'),
-      create: (body: T.NewService) => http.json<T.Service>('POST', '/services', { body }),
+      list: () => http.call('listServices', {}),
+      create: (body: Body<'createService'>) => http.call('createService', { body }),
     },
     apiTokens: {
-      list: () => http.json<T.ApiToken[]>('GET', '/api-tokens'),
-      create: (body: T.NewApiToken) => http.json<T.IssuedApiToken>('POST', '/api-tokens', { body }),
-      revoke: (idOrName: string) => http.json<T.ApiToken>('DELETE', path`/api-tokens/${idOrName}`),
+      list: () => http.call('listApiTokens', {}),
+      create: (body: Body<'createApiToken'>) => http.call('createApiToken', { body }),
+      revoke: (idOrName: string) => http.call('revokeApiToken', { id: idOrName }),
     },
     members: {
-      list: () => http.json<T.Member[]>('GET', '/members'),
-      set: (name: string, body: T.Standing) =>
-        http.json<T.Member>('PUT', path`/members/${name}`, { body }),
-      remove: (name: string) => http.json<void>('DELETE', path`/members/${name}`),
+      list: () => http.call('listMembers', {}),
+      set: (member: string, body: Body<'setMember'>) => http.call('setMember', { member, body }),
+      remove: (member: string) => http.call('removeMember', { member }),
     },
     session: {
-      get: () => http.json<T.Session>('GET', '/session'),
+      get: () => http.call('getSession', {}),
       /** Has the browser keep a session that lasts no longer than this API token. */
-      open: (token: string) => http.json<T.Session>('POST', '/session', { body: { token } }),
-      close: () => http.json<void>('DELETE', '/session'),
+      open: (token: string) => http.call('openSession', { body: { token } }),
+      close: () => http.call('closeSession', {}),
       /** Where to send the browser for single sign-on. It comes back to the path `returnTo`. */
-      signInUrl: (returnTo = '/') => http.urlOf('/session/oidc', { returnTo }),
+      signInUrl: (returnTo = '/') => http.urlOf('beginSignOn', { query: { returnTo } }),
     },
     keys: {
-      get: () => http.json<T.KeyStatus>('GET', '/keys'),
-      rotate: () => http.json<T.KeyStatus>('POST', '/keys/rotate'),
+      get: () => http.call('getKeys', {}),
+      rotate: () => http.call('rotateKey', {}),
     },
     /** A backup of the running server, as a gzipped stream. */
-    backup: (query: { events?: boolean } = {}) => http.send('GET', '/backup', { query }),
+    backup: (query?: Query<'backup'>) => http.send('backup', { query }),
     /** The record of administrative changes, newest first. */
-    journal: (query: T.JournalQuery = {}) =>
-      http.json<T.JournalEntry[]>('GET', '/journal', { query }),
+    journal: (query?: Query<'journal'>) => http.call('journal', { query }),
   };
 }

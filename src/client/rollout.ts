@@ -1,4 +1,4 @@
-import type { Rollout } from './types.ts';
+import type { Rollout } from '../api/index.ts';
 
 /** Why a rollout is not complete, in sentences that name the brokers. */
 export function rolloutProblems(rollout: Rollout): string[] {

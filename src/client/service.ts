@@ -1,87 +1,116 @@
+import type {
+  Body,
+  ConnectionInput,
+  ListedMembership,
+  Membership,
+  Policy,
+  Query,
+  Revocation,
+} from '../api/index.ts';
 import { auditClient } from './audit.ts';
-import { connectionClient } from './connection.ts';
-import { insightClient } from './insight.ts';
-import { path, type Transport } from './transport.ts';
-import type * as T from './types.ts';
+import { changeClient, type Intent } from './change.ts';
+import type { Transport } from './transport.ts';
 
 export type ServiceClient = ReturnType<typeof serviceClient>;
 
-/** The calls that concern one service. `http` is rooted at that service. */
-export function serviceClient(http: Transport) {
+/** The calls that concern one service. */
+export function serviceClient(http: Transport, service: string) {
   return {
-    get: () => http.json<T.Service>('GET', ''),
-    delete: () => http.json<void>('DELETE', ''),
-    setMode: (body: T.ModeChange) => http.json<T.Outcome>('PUT', '/mode', { body }),
+    get: () => http.call('getService', { service }),
+    delete: () => http.call('deleteService', { service }),
+    setMode: (body: Body<'setMode'>) => http.call('setMode', { service, body }),
 
-    plan: (body: T.ProposalInput) => http.json<T.Plan>('POST', '/plan', { body }),
-    apply: (body: T.ApplyInput) => http.json<T.Outcome>('POST', '/apply', { body }),
-    export: (query: T.ExportQuery = {}) =>
-      http.json<{ revision: number; set: T.PolicySet }>('GET', '/export', { query }),
-    history: (query: T.HistoryQuery = {}) =>
-      http.json<T.Revision[]>('GET', '/revisions', { query }),
-    revision: (revision: number, query: T.ChangesQuery = {}) =>
-      http.json<T.Revision & { changes: T.Change[] }>('GET', path`/revisions/${revision}`, {
-        query,
-      }),
-    planRollback: (to: number) => http.json<T.Plan>('POST', '/rollback/plan', { body: { to } }),
-    rollback: (body: T.RollbackInput) => http.json<T.Outcome>('POST', '/rollback', { body }),
+    plan: (body: Body<'plan'>) => http.call('plan', { service, body }),
+    /** Who would gain or lose what by `apply` with this body, and which clients it would cut off. */
+    impact: (body: Body<'impact'>) => http.call('impact', { service, body }),
+    apply: (body: Body<'apply'>) => http.call('apply', { service, body }),
+    planRollback: (to: number) => http.call('planRollback', { service, body: { to } }),
+    rollbackImpact: (body: Body<'rollbackImpact'>) =>
+      http.call('rollbackImpact', { service, body }),
+    rollback: (body: Body<'rollback'>) => http.call('rollback', { service, body }),
+    /** The steps of any apply or rollback: its plan, its impact, and making it. */
+    change: (intent: Intent) => changeClient(http, service, intent),
     /** Waits until every broker enforces what the service holds now, a minute at most. */
-    rollout: (timeoutMs?: number) =>
-      http.json<T.Rollout>('POST', '/rollout', { body: { timeoutMs } }),
+    rollout: (timeoutMs?: number) => http.call('rollout', { service, body: { timeoutMs } }),
 
-    check: (body: T.CheckInput) => http.json<T.Verdict>('POST', '/check', { body }),
+    export: (query?: Query<'export'>) => http.call('export', { service, query }),
+    history: (query?: Query<'listRevisions'>) => http.call('listRevisions', { service, query }),
+    revision: (revision: number, query?: Query<'getRevision'>) =>
+      http.call('getRevision', { service, revision, query }),
     /** The signed snapshot, as `beamgate.snapshot.file` takes it. */
-    snapshot: async () => (await http.send('GET', '/snapshot')).text(),
+    snapshot: async () => (await http.send('getSnapshot', { service })).text(),
 
-    policies: {
-      search: (query: T.PolicyQuery = {}) => http.json<T.PolicyPage>('GET', '/policies', { query }),
-      get: (name: string) => http.json<T.PolicyItem>('GET', path`/policies/${name}`),
-      create: (policy: T.Policy, message?: string) =>
-        http.json<T.Outcome>('POST', '/policies', { body: { policy, message } }),
-      update: (name: string, body: { policy: T.Policy; revision: number; message?: string }) =>
-        http.json<T.Outcome>('PUT', path`/policies/${name}`, { body }),
-      delete: (name: string, query: T.Removal = {}) =>
-        http.json<T.Outcome>('DELETE', path`/policies/${name}`, { query }),
+    check: (body: Body<'check'>) => http.call('check', { service, body }),
+    whoCan: (body: Body<'whoCan'>) => http.call('whoCan', { service, body }),
+    whatCan: (body: Body<'whatCan'>) => http.call('whatCan', { service, body }),
+    review: (query?: Query<'review'>) => http.call('review', { service, query }),
+    suggest: (query?: Query<'suggest'>) => http.call('suggest', { service, query }),
+    /** The narrowest policies of which one would allow a refused request. */
+    draft: (body: Body<'draft'>) => http.call('draft', { service, body }),
+    shadowReport: (query?: Query<'shadowReport'>) => http.call('shadowReport', { service, query }),
+
+    sources: {
+      list: () => http.call('listSources', { service }),
+      /** With a `name` of null, the source goes and its items stay. */
+      rename: (source: string, body: Body<'renameSource'>) =>
+        http.call('renameSource', { service, source, body }),
     },
-    groups: membershipClient(http.under('/groups')),
-    roles: membershipClient(http.under('/roles')),
+    policies: {
+      search: (query?: Query<'searchPolicies'>) => http.call('searchPolicies', { service, query }),
+      get: (name: string) => http.call('getPolicy', { service, name }),
+      create: (policy: Policy, message?: string) =>
+        http.call('createPolicy', { service, body: { policy, message } }),
+      update: (name: string, body: Body<'updatePolicy'>) =>
+        http.call('updatePolicy', { service, name, body }),
+      delete: (name: string, query?: Query<'deletePolicy'>) =>
+        http.call('deletePolicy', { service, name, query }),
+    },
+    groups: groupClient(http, service, 'group'),
+    roles: groupClient(http, service, 'role'),
 
     revocations: {
-      list: () => http.json<T.RevocationItem[]>('GET', '/revocations'),
+      list: () => http.call('listRevocations', { service }),
       /** `holder` is whom a token names, if the revocation does not say. */
-      create: (revocation: T.Revocation, message?: string, holder?: string) =>
-        http.json<T.Revoked>('POST', '/revocations', { body: { revocation, message, holder } }),
+      create: (revocation: Revocation, message?: string, holder?: string) =>
+        http.call('revoke', { service, body: { revocation, message, holder } }),
       undo: (id: string, message?: string) =>
-        http.json<T.Outcome>('DELETE', path`/revocations/${id}`, { query: { message } }),
+        http.call('undoRevocation', { service, id, query: { message } }),
     },
-
     agents: {
-      list: () => http.json<T.ListedAgent[]>('GET', '/agents'),
-      forget: (instance: string) => http.json<void>('DELETE', path`/agents/${instance}`),
+      list: () => http.call('listAgents', { service }),
+      forget: (instance: string) => http.call('forgetAgent', { service, instance }),
     },
     agentTokens: {
-      list: () => http.json<T.AgentToken[]>('GET', '/agent-tokens'),
-      create: (name: string) =>
-        http.json<T.IssuedAgentToken>('POST', '/agent-tokens', { body: { name } }),
-      revoke: (id: string) => http.json<T.AgentToken>('DELETE', path`/agent-tokens/${id}`),
+      list: () => http.call('listAgentTokens', { service }),
+      create: (name: string) => http.call('createAgentToken', { service, body: { name } }),
+      revoke: (id: string) => http.call('revokeAgentToken', { service, id }),
     },
-
-    audit: auditClient(http),
-    connection: connectionClient(http),
-    ...insightClient(http),
+    connection: {
+      get: () => http.call('getConnection', { service }),
+      put: (body: ConnectionInput) => http.call('putConnection', { service, body }),
+      delete: () => http.call('deleteConnection', { service }),
+      /** Tries this connection or, without one, the saved one. A failure is an answer, not an error. */
+      test: (connection?: ConnectionInput) =>
+        http.call('testConnection', { service, body: { connection } }),
+      /** The cluster's tenants or, under a `parent`, its namespaces, topics or subscriptions. */
+      lookup: (query?: Query<'lookup'>) => http.call('lookup', { service, query }),
+    },
+    audit: auditClient(http, service),
   };
 }
 
-function membershipClient(http: Transport) {
+function groupClient(http: Transport, service: string, kind: 'group' | 'role') {
   return {
-    list: () => http.json<T.ListedMembership[]>('GET', ''),
-    get: (name: string) => http.json<T.Membership>('GET', path`/${name}`),
+    list: (): Promise<ListedMembership[]> => http.call(`${kind}.list`, { service }),
+    get: (name: string): Promise<Membership> => http.call(`${kind}.get`, { service, name }),
+    /** The roles and policies that name it, and so keep it from being deleted. */
+    uses: (name: string) => http.call(`${kind}.uses`, { service, name }),
     /** Creates it or, given the `revision` at which it was read, replaces it. */
-    put: (name: string, body: T.MembershipReplacement) =>
-      http.json<T.Outcome>('PUT', path`/${name}`, { body }),
-    amend: (name: string, body: T.MembershipAmendment) =>
-      http.json<T.Outcome>('PATCH', path`/${name}`, { body }),
-    delete: (name: string, query: T.Removal = {}) =>
-      http.json<T.Outcome>('DELETE', path`/${name}`, { query }),
+    put: (name: string, body: Body<'group.put'>) =>
+      http.call(`${kind}.put`, { service, name, body }),
+    amend: (name: string, body: Body<'group.amend'>) =>
+      http.call(`${kind}.amend`, { service, name, body }),
+    delete: (name: string, query?: Query<'group.delete'>) =>
+      http.call(`${kind}.delete`, { service, name, query }),
   };
 }

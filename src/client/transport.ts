@@ -1,4 +1,5 @@
-import type { ErrorBody } from '../server/schemas.ts';
+import { API_ROOT, ENDPOINTS } from '../api/endpoints.ts';
+import type { Answer, Body, Endpoint, ErrorBody, Params, Query } from '../api/index.ts';
 
 export interface ClientOptions {
   /** The server's address, such as `https://beamgate.example.com`. */
@@ -10,11 +11,12 @@ export interface ClientOptions {
   onError?: (error: ApiError) => Error | undefined;
 }
 
-export interface RequestOptions {
-  query?: Record<string, string | number | boolean | undefined>;
-  body?: unknown;
+/** The values for an endpoint's path, and its query and its body. */
+type Input<E extends Endpoint> = Params<E> & {
+  query?: Query<E>;
+  body?: Body<E>;
   signal?: AbortSignal;
-}
+};
 
 /** The server turned a request down or, with status 0 and code `unreachable`, did not answer. */
 export class ApiError extends Error {
@@ -34,45 +36,40 @@ export class ApiError extends Error {
   }
 }
 
-/** Builds a path in which each value is one segment, whatever it holds. */
-export function path(parts: TemplateStringsArray, ...values: (string | number)[]): string {
-  if (values.some((value) => /^\.{0,2}$/.test(String(value)))) {
-    throw new ApiError(400, { code: 'invalid', message: 'a name cannot be empty, `.` or `..`' });
-  }
-  return String.raw(parts, ...values.map(encodeURIComponent));
+/** A value as one segment of a path, whatever it holds. */
+function segment(value: string): string {
+  if (!/^\.{0,2}$/.test(value)) return encodeURIComponent(value);
+  throw new ApiError(400, { code: 'invalid', message: 'a name cannot be empty, `.` or `..`' });
 }
 
-/** Sends requests to the routes under one path of the API. */
+/** Sends requests to the API's endpoints. */
 export class Transport {
   readonly #options: ClientOptions;
-  readonly #prefix: string;
 
-  constructor(options: ClientOptions, prefix = '/api/v1') {
+  constructor(options: ClientOptions) {
     this.#options = options;
-    this.#prefix = prefix;
   }
 
-  under(prefix: string): Transport {
-    return new Transport(this.#options, this.#prefix + prefix);
-  }
-
-  urlOf(route: string, query: RequestOptions['query'] = {}): string {
+  urlOf<E extends Endpoint>(endpoint: E, input: Input<E>): string {
     const search = new URLSearchParams();
-    for (const [name, value] of Object.entries(query)) {
+    for (const [name, value] of Object.entries(input.query ?? {})) {
       if (value !== undefined) search.set(name, String(value));
     }
+    const path = ENDPOINTS[endpoint][1].replace(/:(\w+)/g, (_, name) =>
+      segment(String(Reflect.get(input, name))),
+    );
     const base = this.#options.url.replace(/\/$/, '');
-    return `${base}${this.#prefix}${route}${search.size ? `?${search}` : ''}`;
+    return `${base}${API_ROOT}${path}${search.size ? `?${search}` : ''}`;
   }
 
   /** Sends a request and reads its answer as JSON. */
-  async json<T>(method: string, route: string, options: RequestOptions = {}): Promise<T> {
-    const response = await this.send(method, route, options);
-    if (response.status === 204) return undefined as T;
+  async call<E extends Endpoint>(endpoint: E, input: Input<E>): Promise<Answer<E>> {
+    const response = await this.send(endpoint, input);
+    if (response.status === 204) return undefined as Answer<E>;
     try {
-      return (await response.json()) as T;
+      return (await response.json()) as Answer<E>;
     } catch (error) {
-      options.signal?.throwIfAborted();
+      input.signal?.throwIfAborted();
       throw this.#unreachable(
         error instanceof SyntaxError ? 'its answer is not JSON' : causeOf(error),
       );
@@ -80,10 +77,11 @@ export class Transport {
   }
 
   /** Sends a request and returns its successful answer unread. */
-  async send(method: string, route: string, options: RequestOptions = {}): Promise<Response> {
+  async send<E extends Endpoint>(endpoint: E, input: Input<E>): Promise<Response> {
     const { token, fetch: send = fetch } = this.#options;
-    const { query, body, signal } = options;
-    const target = this.urlOf(route, query);
+    const { body, signal } = input;
+    const [method] = ENDPOINTS[endpoint];
+    const target = this.urlOf(endpoint, input);
     // A page on another site cannot send this header, so it cannot use a session's cookie.
     const headers: Record<string, string> = { 'x-requested-with': 'beamgate' };
     if (token) headers.authorization = `Bearer ${token}`;

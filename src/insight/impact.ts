@@ -7,10 +7,8 @@ import { type Example, exampleOf } from './probe/example.ts';
 import { Ledger } from './probe/ledger.ts';
 import { isNamed, type Party, partiesIn } from './probe/parties.ts';
 import { nameOf, type Place, placesOf, targetOf, typesOf } from './probe/places.ts';
-import { type Factor, Trial } from './probe/trial.ts';
+import { FACTORS, type Factor, Trial } from './probe/trial.ts';
 import { type AffectedClient, byClient } from './replay.ts';
-
-const FACTORS = ['time', 'subscription', 'address', 'token-group'] as const;
 
 /** Access that some subjects gain, or lose, at the widest place where they do. */
 export interface Shift {

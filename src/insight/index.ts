@@ -3,11 +3,12 @@
  * Pure. Every answer is made of `Engine.decide`'s, so none can differ from `check`.
  */
 
+export { type Gates, IMPACT_GATES, isSameImpact, lacks, tripped, UNRECORDED_USE } from './gates.ts';
 export { type Impact, impact, type Shift } from './impact.ts';
 export { CAVEATS, type Outlook, type Qualified, Service, type Use } from './model.ts';
 export type { Ruling } from './probe/assess.ts';
 export type { Example } from './probe/example.ts';
-export type { Factor } from './probe/trial.ts';
+export { FACTORS, type Factor } from './probe/trial.ts';
 export type { AffectedClient, RecordedAccess } from './replay.ts';
 export {
   type Review,

@@ -4,6 +4,7 @@ import {
   OPERATIONS,
   type Policy,
   type Question,
+  tenantOf,
 } from '../policy/index.ts';
 import { compareText, groupBy } from './grouping.ts';
 import { Inquiry } from './inquiry.ts';
@@ -91,10 +92,10 @@ function roundOf({ use, needs }: { use: Use; needs: readonly Need[] }): number {
 function gather(needs: readonly Need[]): Need[][] {
   const listOf = (same: readonly Need[], field: keyof Need) =>
     [...new Set(same.map((need) => need[field]))].sort();
-  const tenantOf = ({ resource }: Need) => resource?.split('/')[0] ?? null;
+  const tenantIn = ({ resource }: Need) => tenantOf(resource) ?? null;
   const merge = (groups: Need[][], ...fields: (keyof Need)[]) =>
     groupBy(groups, (same) => [
-      same[0] && tenantOf(same[0]),
+      same[0] && tenantIn(same[0]),
       fields.map((it) => listOf(same, it)),
     ]).map((lists) => lists.flat());
   const limited = groupBy(needs, (it) => [it.user, it.resource, it.cluster, !it.subscription]);
@@ -123,7 +124,7 @@ function named(groups: readonly Need[][], service: Service): Policy[] {
 function stemOf({ subjects, allow = [], resources, clusters = [] }: Policy): string {
   const places = resources ?? clusters;
   const who = subjects.length === 1 ? subjects[0]?.slice('user:'.length) : 'clients';
-  const where = places.length === 1 ? places[0] : places[0]?.split('/')[0];
+  const where = places.length === 1 ? places[0] : tenantOf(places[0]);
   const words = [who, ...allow, where].join(' ').match(/[\p{L}\p{N}]+/gu) ?? [];
   return [...words.join('-')].slice(0, LONGEST_NAME).join('');
 }

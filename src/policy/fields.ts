@@ -3,7 +3,7 @@ import { ACCESS_TYPES } from './access.ts';
 import { formatRange, parseAddress, readRange } from './address.ts';
 import { readPattern } from './pattern.ts';
 import { didYouMean, InputError, oneOf, quote } from './problem.ts';
-import { readResourcePattern, refuseImpossibleName } from './resource.ts';
+import { partsOf, readResourcePattern, refuseImpossibleName } from './resource.ts';
 import { refuseSeveralNames, refuseSeveralPatterns, refuseSeveralWords } from './run-together.ts';
 import { formatSubject, readMember, readSubject, readUser, type Subject } from './subject.ts';
 import { readTime } from './time.ts';
@@ -80,7 +80,7 @@ function readOneSubject(written: string): Subject {
 export const subjectSchema = text((written) => formatSubject(readOneSubject(written)));
 
 export const resourceSchema = text((written) => {
-  const [tenant, namespace = '', ...topic] = written.replace(/^.*?:\/\//, '').split('/');
+  const [tenant, namespace = '', ...topic] = partsOf(written.trim());
   refuseSeveralWords(`${tenant}/${namespace}`, written);
   refuseSeveralPatterns(topic.join('/').trim(), written);
   return readResourcePattern(written)

@@ -8,15 +8,20 @@ import { type KnownNames, referenceProblems, type Validation } from './validate.
 /** A file with more mistakes than this is the wrong file, and placing each takes time. */
 const PROBLEMS_PER_DOCUMENT = 100;
 
+const EMPTY = { groups: '{}', roles: '{}', policies: '[]' };
+
 /** A well-formed set, and the document that it came from. */
 export interface SourcedSet {
   set: PolicySet;
+  source?: string | false;
   document: SourceDocument;
 }
 
 export interface FileValidation extends Validation {
   /** With the set: gives a problem in it the file, line and column that it came from. */
   locate?: (problem: Problem) => Problem;
+  /** With the set: each `source` that the files state, once. */
+  sources?: (string | false)[];
 }
 
 /** Reads policy files as one set: each may use the groups and roles of the others. */
@@ -43,7 +48,7 @@ export function readPolicyDocuments(files: readonly SourceFile[]) {
     const documents = readDocuments(file);
     problems.push(...documents.problems.slice(0, PROBLEMS_PER_DOCUMENT));
     for (const document of documents.value ?? []) {
-      const { value, problems: found } = readWith(policyFileSchema, document.content);
+      const { value, problems: found } = readPolicyFile(document.content);
       problems.push(...locateAll(found, document));
       if (!value) continue;
       const set = {
@@ -51,10 +56,25 @@ export function readPolicyDocuments(files: readonly SourceFile[]) {
         roles: value.roles ?? {},
         policies: value.policies ?? [],
       };
-      parts.push({ set, document });
+      parts.push({ set, source: value.source, document });
     }
   }
   return { parts, problems };
+}
+
+function readPolicyFile(content: unknown) {
+  // Groups and roles may stand empty before another heading, which shows that the file goes on.
+  const last = Object.keys(Object(content)).at(-1);
+  const bare = Object.entries(EMPTY).filter(
+    ([heading]) =>
+      Object(content)[heading] === null && (heading === 'policies' || heading === last),
+  );
+  const problems = bare.map(([heading, empty]) => ({
+    path: [heading],
+    message: `there is nothing under \`${heading}:\`, as in a file that is cut off`,
+    hint: `if it is meant to be empty, write \`${heading}: ${empty}\``,
+  }));
+  return problems.length > 0 ? { value: undefined, problems } : readWith(policyFileSchema, content);
 }
 
 export function locateAll(problems: readonly Problem[], document: SourceDocument): Problem[] {
@@ -94,5 +114,6 @@ export function mergeSets(parts: readonly SourcedSet[], known?: KnownNames): Fil
     return roleDocuments.get(key)?.locate(problem) ?? problem;
   };
   problems.push(...referenceProblems(set, known).slice(0, PROBLEMS_PER_DOCUMENT).map(locate));
-  return problems.length > 0 ? { problems } : { set, problems, locate };
+  const sources = [...new Set(parts.flatMap((part) => part.source ?? []))];
+  return problems.length > 0 ? { problems } : { set, problems, locate, sources };
 }

@@ -25,9 +25,13 @@ export function formatPolicy(policy: Policy): string {
 }
 
 /** A policy file that reads back as the same set. */
-export function formatPolicySet({ groups, roles, policies }: PolicySet): string {
+export function formatPolicySet(
+  { groups, roles, policies }: PolicySet,
+  source?: string | false,
+): string {
   const unlessEmpty = (names: object) => (Object.keys(names).length > 0 ? names : undefined);
   return toYaml({
+    source,
     groups: unlessEmpty(groups),
     roles: unlessEmpty(roles),
     policies: policies.map(inKeyOrder),

@@ -33,7 +33,7 @@ export { formatPolicy, formatPolicySet } from './format.ts';
 export { type Reading, readWith } from './issues.ts';
 export * from './model.ts';
 export { subjectsListing } from './naming.ts';
-export type { NearMiss } from './near-misses.ts';
+export { CONDITIONS, type NearMiss } from './near-misses.ts';
 export { OPERATIONS, type Operation, type Reach, SYSTEM_TOPICS } from './operations.ts';
 export { escapePattern, Pattern } from './pattern.ts';
 export {
@@ -57,6 +57,7 @@ export {
   escapeResource,
   isV1Topic,
   parseResourceName,
+  partsOf,
   type ResourcePath,
   type ResourcePattern,
   readResourcePattern,
@@ -70,6 +71,7 @@ export {
   policySetSchema,
   revocationOf,
   revocationSchema,
+  sourceSchema,
   userSchema,
 } from './schema.ts';
 export {

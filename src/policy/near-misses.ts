@@ -8,7 +8,7 @@ import { UNKNOWN_GROUPS } from './rules.ts';
 import { formatTime } from './time.ts';
 
 /** The conditions that an allowance can fail, in the order in which a miss is worth showing. */
-const CONDITIONS = [
+export const CONDITIONS = [
   'enabled',
   'time',
   'address',

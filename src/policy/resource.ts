@@ -20,14 +20,13 @@ const SHAPE = 'a resource is `tenant`, `tenant/namespace` or `tenant/namespace/t
  * @throws InputError
  */
 export function parseResourceName(name: string): ResourcePath {
-  const separator = name.indexOf('://');
-  const parts = name.slice(separator < 0 ? 0 : separator + 3).split('/');
+  const parts = partsOf(name);
   const isSegment = name.startsWith('segment://');
   if (isSegment) parts.pop();
   if ((isSegment || name.startsWith('topic://')) && parts.length > 3) {
     parts.push(parts.splice(2).join('/'));
   }
-  if (separator >= 0 && !isSegment && !DOMAIN.test(name)) throw unknownDomain(name);
+  if (name.includes('://') && !isSegment && !DOMAIN.test(name)) throw unknownDomain(name);
   if (parts.length > 3 || parts.length === 0 || parts.includes('')) {
     throw new InputError(`malformed resource ${quote(name)}`, SHAPE);
   }
@@ -35,9 +34,13 @@ export function parseResourceName(name: string): ResourcePath {
   return parts;
 }
 
-/** The tenant of a name as Pulsar gives it, even of one that no policy can name. */
+/** What stands between the slashes of any name or pattern, even one that no broker would accept. */
+export function partsOf(name: string): string[] {
+  return name.replace(/^[\w-]+:\/\//, '').split('/');
+}
+
 export function tenantOf(name: string | undefined): string | undefined {
-  return name?.replace(/^[\w-]+:\/\//, '').split('/')[0] || undefined;
+  return partsOf(name ?? '')[0] || undefined;
 }
 
 /** Whether this is `persistent://tenant/cluster/namespace/topic`, or its non-persistent twin. */

@@ -85,13 +85,29 @@ export const policySetSchema = z.strictObject({
   policies: policiesSchema.default([]),
 }) satisfies z.ZodType<PolicySet>;
 
-/** The same in a file, where a heading may stand with nothing under it. */
+/** The name under which files are applied. */
+export const sourceSchema = z
+  .string()
+  .trim()
+  .min(1)
+  .max(LIMITS.nameLength)
+  .regex(/^[^\p{Cc}\p{Cs}]*$/u, 'control characters are not allowed');
+
+/** The same in a file. One that ends early must not pass for one that drops what it declared. */
 export const policyFileSchema = z
   .strictObject({
     $schema: z.string().optional(),
+    source: z
+      .union([sourceSchema, z.literal(false)], 'expected a name, or `false` for no source')
+      .describe('An apply removes what this source declared before and no longer does.')
+      .optional(),
     groups: groupsSchema.nullish(),
     roles: rolesSchema.nullish(),
-    policies: policiesSchema.nullish(),
+    policies: policiesSchema.optional(),
+  })
+  .refine(({ groups, roles, policies }) => groups ?? roles ?? policies, {
+    error: 'it has no `policies`, `groups` or `roles`',
+    params: { hint: 'if the file is not cut off, and is meant to be empty, write `policies: []`' },
   })
   .meta({ title: 'Beamgate policy file' });
 

@@ -63,9 +63,7 @@ const credentialsSchema = z.discriminatedUnion('method', [
   z.strictObject({
     method: z.literal('oauth2'),
     issuerUrl: secureUrl,
-    tokenUrl: secureUrl
-      .optional()
-      .describe("Needed where the token endpoint is not on the issuer's host"),
+    tokenUrl: secureUrl.optional(),
     clientId: text,
     clientSecret: z.string().min(1).max(4096),
     audience: text.optional(),
@@ -76,18 +74,14 @@ const credentialsSchema = z.discriminatedUnion('method', [
 /** How to reach a cluster's admin API, and sign in to it. */
 export const connectionSchema = z
   .strictObject({
-    url: httpUrl.describe("A broker's or a proxy's web service"),
+    url: httpUrl,
     credentials: credentialsSchema.optional(),
-    trustedCertificates: certificates.optional().describe("In place of the system's authorities"),
-    verifyHostname: z
-      .boolean()
-      .optional()
-      .describe('Only with `trustedCertificates` can it be off'),
+    trustedCertificates: certificates.optional(),
+    verifyHostname: z.boolean().optional(),
     brokerHosts: z
       .array(text.regex(/^(\*\.)?[\w.:[\]-]+$/, 'expected a host, or `*.` and a domain'))
       .max(1000)
-      .optional()
-      .describe('The other hosts that a broker may redirect to, with the credentials'),
+      .optional(),
   })
   .refine((it) => it.verifyHostname !== false || it.trustedCertificates, {
     path: ['verifyHostname'],

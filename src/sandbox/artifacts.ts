@@ -28,5 +28,5 @@ export function examplePath(name: string): string {
 
 /** The compiled `beamgate` command. */
 export function cliScript(): string {
-  return built('cli/beamgate.cjs');
+  return built('cli/main.js');
 }

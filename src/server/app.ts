@@ -5,51 +5,48 @@ import rateLimit from '@fastify/rate-limit';
 import swagger from '@fastify/swagger';
 import Fastify, { type FastifyBaseLogger, LogController } from 'fastify';
 import { jsonSchemaTransform, jsonSchemaTransformObject } from 'fastify-type-provider-zod';
-import { z } from 'zod';
-import { type AccessOptions, Doorkeeper } from './access/doorkeeper.ts';
+import { API_ROOT } from '../api/endpoints.ts';
+import { type AccessOptions, Authenticator } from './access/authenticator.ts';
 import { guard } from './access/guard.ts';
 import { securityHeaders } from './access/headers.ts';
-import { protocolRoutes } from './agents/protocol.ts';
-import { agentRoutes } from './agents/routes.ts';
-import { apiTokenRoutes } from './api-tokens/routes.ts';
-import { auditRoutes } from './audit/routes.ts';
-import { backupRoutes } from './backup/routes.ts';
-import { checkRoutes } from './check/routes.ts';
-import { connectionRoutes } from './connection/routes.ts';
+import { SingleSignOn } from './access/identity-provider.ts';
+import { protocolHandlers } from './agents/protocol.ts';
+import { agentHandlers } from './agents/routes.ts';
+import { apiTokenHandlers } from './api-tokens/routes.ts';
+import { auditHandlers } from './audit/routes.ts';
+import { backupHandlers } from './backup/routes.ts';
+import { changeHandlers } from './changes/routes.ts';
+import { connectionHandlers } from './connection/routes.ts';
 import { serveConsole } from './console.ts';
 import type { Api, Context } from './context.ts';
 import { handleError, validatorCompiler } from './errors.ts';
+import { groupHandlers } from './groups/routes.ts';
+import { serveEndpoints } from './handlers.ts';
 import { healthRoutes } from './health/routes.ts';
-import { insightRoutes } from './insight/routes.ts';
-import { memberRoutes } from './members/routes.ts';
-import { membershipRoutes } from './memberships/routes.ts';
-import { policyRoutes } from './policies/routes.ts';
-import { revisionRoutes } from './revisions/routes.ts';
-import { revocationRoutes } from './revocations/routes.ts';
-import { errorSchema } from './schemas.ts';
-import { serviceRoutes } from './services/routes.ts';
-import { sessionRoutes } from './session/routes.ts';
-import { snapshotRoutes } from './snapshots/routes.ts';
+import { insightHandlers } from './insight/routes.ts';
+import { policyHandlers } from './policies/routes.ts';
+import { revocationHandlers } from './revocations/routes.ts';
+import { serverRoleHandlers } from './server-roles/routes.ts';
+import { serviceHandlers } from './services/routes.ts';
+import { sessionHandlers } from './session/routes.ts';
+import { snapshotHandlers } from './snapshots/routes.ts';
 
-const RESOURCES = [
-  serviceRoutes,
-  revisionRoutes,
-  policyRoutes,
-  membershipRoutes,
-  revocationRoutes,
-  checkRoutes,
-  insightRoutes,
-  connectionRoutes,
-  auditRoutes,
-  agentRoutes,
-  protocolRoutes,
-  snapshotRoutes,
-  apiTokenRoutes,
-  memberRoutes,
-  backupRoutes,
-];
-
-const ANY_SUCCESS = { '2xx': z.unknown() };
+const HANDLERS = {
+  ...agentHandlers,
+  ...apiTokenHandlers,
+  ...auditHandlers,
+  ...backupHandlers,
+  ...changeHandlers,
+  ...connectionHandlers,
+  ...groupHandlers,
+  ...insightHandlers,
+  ...policyHandlers,
+  ...protocolHandlers,
+  ...revocationHandlers,
+  ...serverRoleHandlers,
+  ...serviceHandlers,
+  ...snapshotHandlers,
+};
 
 const { version }: { version: string } = JSON.parse(
   readFileSync(new URL('../../package.json', import.meta.url), 'utf8'),
@@ -85,8 +82,8 @@ export async function buildApp(
   await app.register(helmet, securityHeaders());
   await app.register(cookie);
   await app.register(rateLimit, { global: false });
-  const doorkeeper = new Doorkeeper(app, context.store, access);
-  guard(app, context.store, doorkeeper);
+  const authenticator = new Authenticator(app, context.store, access);
+  guard(app, context.store, authenticator);
   await app.register(swagger, {
     openapi: {
       openapi: '3.1.0',
@@ -98,21 +95,20 @@ export async function buildApp(
   });
 
   healthRoutes(app, context);
+  const { oidc, publicUrl } = access;
+  const provider = oidc?.client && new SingleSignOn(oidc.settings, oidc.client);
+  app.addHook('onClose', async () => provider?.close());
+  const sessions = sessionHandlers(authenticator, provider, publicUrl);
   async function version1(api: Api): Promise<void> {
     addApiHooks(api, context);
-    sessionRoutes(api, context.store, doorkeeper, access);
-    for (const routes of RESOURCES) routes(api, context);
+    await serveEndpoints(api, context, { ...HANDLERS, ...sessions });
   }
-  await app.register(version1, { prefix: '/api/v1' });
+  await app.register(version1, { prefix: API_ROOT });
   await serveConsole(app);
   return app;
 }
 
 function addApiHooks(api: Api, context: Context): void {
-  api.addHook('onRoute', (route) => {
-    const response = Object.assign({ '4xx': errorSchema }, route.schema?.response ?? ANY_SUCCESS);
-    route.schema = { ...route.schema, response };
-  });
   api.addHook('onSend', async (_, reply) => {
     reply.header('cache-control', 'no-store');
     // Otherwise a stopping server would wait for its held requests' connections to fall idle.

@@ -3,8 +3,7 @@ import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { fileURLToPath } from 'node:url';
 import fastifyStatic from '@fastify/static';
-import { Refusal } from '../store/refusal.ts';
-import { PUBLIC } from './access/audience.ts';
+import { Refusal } from '../changes/index.ts';
 import { securityHeaders } from './access/headers.ts';
 import type { Api } from './context.ts';
 
@@ -19,7 +18,7 @@ export async function serveConsole(app: Api): Promise<void> {
     const assets = { root: `${ROOT}assets`, immutable: true, maxAge: '1y', preCompressed: true };
     await app.register(fastifyStatic, { ...assets, serve: false });
     app.get<{ Params: { '*': string } }>('/assets/*', {
-      config: PUBLIC,
+      config: { audience: 'public' },
       schema: { hide: true },
       handler: ({ params }, reply) => reply.sendFile(params['*']),
     });

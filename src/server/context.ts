@@ -1,28 +1,20 @@
-import type {
-  FastifyBaseLogger,
-  FastifyInstance,
-  RawReplyDefaultExpression,
-  RawRequestDefaultExpression,
-  RawServerDefault,
-} from 'fastify';
-import type { ZodTypeProvider } from 'fastify-type-provider-zod';
+import type { FastifyInstance } from 'fastify';
+import type { LimitFunction } from 'p-limit';
 import type { Store } from '../store/store.ts';
 import type { Metrics } from './health/metrics.ts';
+import type { InsightThread } from './insight/thread.ts';
 import type { Publisher } from './snapshots/publisher.ts';
 
-export type Api = FastifyInstance<
-  RawServerDefault,
-  RawRequestDefaultExpression,
-  RawReplyDefaultExpression,
-  FastifyBaseLogger,
-  ZodTypeProvider
->;
+export type Api = FastifyInstance;
 
-/** What routes work with. */
+/** The parts of a running server. */
 export interface Context {
   store: Store;
   publisher: Publisher;
   metrics: Metrics;
+  insight: InsightThread;
+  /** Lines up the changes that have a `failOn`, which would otherwise outdate each other's impact. */
+  gated: LimitFunction;
   /** How long access events are kept, in milliseconds. */
   retention: number;
   /** Aborts when the server begins to stop, which ends every held request. */

@@ -1,23 +1,12 @@
 import type { FastifyError, FastifyReply, FastifyRequest, FastifySchemaCompiler } from 'fastify';
 import type { z } from 'zod';
-import { formatProblem, type Problem, readWith } from '../policy/index.ts';
-import { REFUSALS, Refusal } from '../store/refusal.ts';
-
-const PROBLEMS_SHOWN = 50;
+import { STATUSES } from '../api/errors.ts';
+import { invalid, Refusal } from '../changes/index.ts';
+import { readWith } from '../policy/index.ts';
 
 /** Connection failures, and PostgreSQL's classes for those, for shutdowns and for deadlocks. */
 const PASSING_FAULT = /^(E[A-Z]+|EAI_AGAIN|(08|40|53|57)...|SQLITE_(BUSY|FULL))$/;
 const LOST_CONNECTION = /^Connection terminated|connection error|^timeout exceeded/;
-
-/** The refusal of a request with mistakes in it. Its message is the first of them. */
-export function invalid(problems: readonly Problem[]): Refusal {
-  const [first = { path: [], message: 'the request is not valid' }] = problems;
-  const more = problems.length > 1 ? ` (and ${problems.length - 1} more)` : '';
-  return new Refusal('invalid', formatProblem(first) + more, {
-    hint: first.hint,
-    problems: problems.slice(0, PROBLEMS_SHOWN),
-  });
-}
 
 /** Checks requests in the same words as policy files. */
 export const validatorCompiler: FastifySchemaCompiler<z.ZodType> =
@@ -38,7 +27,7 @@ export function handleError(error: FastifyError, request: FastifyRequest, reply:
     hint: `its log says why, under request ${request.id}`,
   };
   const isFastifys = refusal !== error && refusal?.code === 'invalid';
-  const status = (isFastifys && error.statusCode) || (refusal ? REFUSALS[refusal.code] : 500);
+  const status = (isFastifys && error.statusCode) || (refusal ? STATUSES[refusal.code] : 500);
   return reply
     .code(status)
     .type('application/json')

@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import type { AddressInfo } from 'node:net';
+import pLimit from 'p-limit';
 import { type Logger, pino } from 'pino';
 import { DAY, HOUR } from '../store/audit/schema.ts';
 import { openStore, type Store } from '../store/store.ts';
@@ -7,6 +8,7 @@ import { buildApp, type HttpOptions } from './app.ts';
 import type { Context } from './context.ts';
 import { Metrics } from './health/metrics.ts';
 import { type Home, loadSecretKey, locationOf, writeAdminToken } from './home.ts';
+import { InsightThread } from './insight/thread.ts';
 import { Publisher } from './snapshots/publisher.ts';
 
 /** Agents that have been silent for this long leave the list. */
@@ -43,6 +45,8 @@ export async function startServer(options: ServerOptions): Promise<Server> {
     store,
     publisher: new Publisher(store),
     metrics: new Metrics(store),
+    insight: new InsightThread(stop.signal),
+    gated: pLimit(1),
     retention: auditDays * DAY,
     stopping: stop.signal,
   };
@@ -63,6 +67,7 @@ export async function startServer(options: ServerOptions): Promise<Server> {
         stop.abort();
         stopTidying();
         await app.close();
+        await context.insight.close();
         await store.close();
       },
     };

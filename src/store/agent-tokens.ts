@@ -1,6 +1,6 @@
+import { Refusal } from '../changes/index.ts';
 import type { Announcer } from './announcer.ts';
 import { record } from './journal.ts';
-import { Refusal } from './refusal.ts';
 import type { Database, Tables } from './schema.ts';
 import { hashOf, newSecret, tokenRow } from './secrets.ts';
 import type { ServiceRow } from './services.ts';

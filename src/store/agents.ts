@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
+import { isSame } from '../changes/index.ts';
 import type { AgentPass } from './agent-tokens.ts';
-import { sameValue } from './contents.ts';
 import { chunks, insertAll } from './database.ts';
 import { record } from './journal.ts';
 import type { Database, Tables } from './schema.ts';
@@ -150,7 +150,7 @@ async function superUserNews(transaction: Database, heartbeats: readonly Heartbe
       // A request that the agent gave up may be heard of again after the one that replaced it.
       if (last?.session === report.session && seenAt < last.seenAt) continue;
       const before = last && (JSON.parse(last.report) as AgentReport).superUserRoles;
-      if (sameValue(before, report.superUserRoles)) continue;
+      if (isSame(before, report.superUserRoles)) continue;
       const was = before ? `, was ${JSON.stringify(before)}` : '';
       entries.push({
         actor: `agent:${report.instance}`,

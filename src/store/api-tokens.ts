@@ -1,17 +1,16 @@
+import { describeAssignment, Refusal, type RoleAssignment } from '../changes/index.ts';
 import { record } from './journal.ts';
 import { excludeOtherServers } from './migrate.ts';
-import { Refusal } from './refusal.ts';
 import type { Database, Tables } from './schema.ts';
 import { hashOf, newSecret, tokenRow } from './secrets.ts';
-import { describeStanding, type Standing } from './standing.ts';
 
 export const API_TOKEN_PREFIX = 'bgt_';
 
 const ADMIN = 'admin';
 
-export type ApiTokenRow = Omit<Tables['apiTokens'], 'hash' | 'standing'> & Standing;
+export type ApiTokenRow = Omit<Tables['apiTokens'], 'hash' | 'standing'> & RoleAssignment;
 
-export interface NewApiToken extends Standing {
+export interface NewApiToken extends RoleAssignment {
   name: string;
   expiresAt?: number;
 }
@@ -113,11 +112,11 @@ async function insert(transaction: Database, wanted: NewApiToken, actor: string)
   const token = API_TOKEN_PREFIX + newSecret();
   const row = { ...tokenRow(token, name, actor), expiresAt, standing: JSON.stringify(standing) };
   await transaction.insertInto('apiTokens').values(row).execute();
-  const detail = `${name} (${row.id}) as ${describeStanding(standing)}`;
+  const detail = `${name} (${row.id}) as ${describeAssignment(standing)}`;
   await record(transaction, { actor, action: 'api-token.create', detail });
   return { ...fromRow(row), token };
 }
 
 function fromRow({ hash: _, standing, ...row }: Tables['apiTokens']): ApiTokenRow {
-  return { ...row, ...(JSON.parse(standing) as Standing) };
+  return { ...row, ...(JSON.parse(standing) as RoleAssignment) };
 }

@@ -17,6 +17,7 @@ export const STATE_TABLES: Omit<Keys<Tables>, 'sessions'> = {
   items: ['serviceId', 'kind', 'name'],
   revisions: ['serviceId', 'revision'],
   changes: ['serviceId', 'revision', 'kind', 'name'],
+  applies: ['serviceId', 'source'],
   connections: ['serviceId'],
   agentTokens: ['id'],
   apiTokens: ['id'],

@@ -1,6 +1,6 @@
 import { CompactEncrypt, compactDecrypt } from 'jose';
+import { Refusal } from '../changes/index.ts';
 import { record } from './journal.ts';
-import { Refusal } from './refusal.ts';
 import type { Database } from './schema.ts';
 import type { ServiceRow } from './services.ts';
 

@@ -1,18 +1,20 @@
 import { type NotNull, sql } from 'kysely';
-import type { Change, Kind } from './contents.ts';
+import { type Change, type ItemName, isWithin, type Tenants } from '../changes/index.ts';
+import { type LastApply, lastApplies } from './applies.ts';
 import { parseItem } from './revisions.ts';
 import type { Database, Tables } from './schema.ts';
-import { isWithin } from './scope.ts';
 
 export type RevisionRow = Omit<Tables['revisions'], 'serviceId' | 'id'>;
+
+type Touch = ItemName & Pick<RevisionRow, 'revision' | 'time' | 'author' | 'action'>;
 
 export interface HistoryQuery {
   /** Only revisions below this one. */
   before?: number;
   /** Only revisions that changed this item. */
-  item?: { kind: Kind; name: string };
+  item?: ItemName;
   /** Only what keeps to these tenants: other changes are neither listed nor counted. */
-  tenants?: readonly string[];
+  tenants: Tenants;
   limit: number;
 }
 
@@ -35,12 +37,12 @@ export class History {
       .select(['added', 'changed', 'removed'])
       .where('serviceId', '=', serviceId);
     if (before !== undefined) select = select.where('revision', '<', before);
-    if (item || tenants) {
+    if (item || tenants !== 'all') {
       const touching = item ? changes.query.where((eb) => eb.and(item)) : changes.query;
       select = select.where('revision', 'in', touching.select('revision'));
     }
     const revisions = await select.orderBy('revision', 'desc').limit(limit).execute();
-    if (!tenants) return revisions;
+    if (tenants === 'all') return revisions;
 
     const count = (condition: string) => sql<number>`count(*) filter (where ${sql.raw(condition)})`;
     return Promise.all(
@@ -62,7 +64,7 @@ export class History {
   async changesIn(
     serviceId: string,
     revision: number,
-    page: { tenants?: readonly string[]; offset: number; limit: number },
+    page: { tenants: Tenants; offset: number; limit: number },
   ): Promise<Change[]> {
     const changes = await this.#changes(serviceId, page.tenants);
     const rows = await changes?.query
@@ -78,10 +80,30 @@ export class History {
     );
   }
 
+  /** Which items each revision after this one changed, newest first. */
+  async touchedAfter(serviceId: string, revision: number, tenants: Tenants): Promise<Touch[]> {
+    const changes = await this.#changes(serviceId, tenants);
+    if (!changes) return [];
+    const touched = changes.query
+      .select(['revision', 'kind', 'name'])
+      .where('revision', '>', revision);
+    return this.#db
+      .selectFrom(touched.as('touched'))
+      .innerJoin('revisions', 'revisions.revision', 'touched.revision')
+      .select(['touched.revision', 'kind', 'name', 'time', 'author', 'action'])
+      .where('serviceId', '=', serviceId)
+      .orderBy('touched.revision', 'desc')
+      .execute();
+  }
+
+  lastApplies(serviceId: string): Promise<LastApply[]> {
+    return lastApplies(this.#db, serviceId);
+  }
+
   /** A query of the changes that keep to some tenants, or nothing if there are none. */
-  async #changes(serviceId: string, tenants: readonly string[] | undefined) {
+  async #changes(serviceId: string, tenants: Tenants) {
     const query = this.#db.selectFrom('changes').where('serviceId', '=', serviceId);
-    if (!tenants) return { query };
+    if (tenants === 'all') return { query };
     const rows = await query
       .select('scope')
       .distinct()

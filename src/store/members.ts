@@ -1,9 +1,8 @@
+import { describeAssignment, Refusal, type RoleAssignment } from '../changes/index.ts';
 import { record } from './journal.ts';
-import { Refusal } from './refusal.ts';
 import type { Database, Tables } from './schema.ts';
-import { describeStanding, type Standing } from './standing.ts';
 
-export type MemberRow = Omit<Tables['members'], 'standing'> & Standing;
+export type MemberRow = Omit<Tables['members'], 'standing'> & RoleAssignment;
 
 /** Server roles of those who sign in through the identity provider, by `user:` or `token-group:`. */
 export class Members {
@@ -18,7 +17,7 @@ export class Members {
     return rows.map(({ standing, ...row }) => ({ ...row, ...JSON.parse(standing) }));
   }
 
-  async put(name: string, standing: Standing, actor: string): Promise<MemberRow> {
+  async put(name: string, standing: RoleAssignment, actor: string): Promise<MemberRow> {
     const stamp = { createdAt: Date.now(), createdBy: actor };
     const row = { standing: JSON.stringify(standing), ...stamp };
     await this.#db.transaction().execute(async (transaction) => {
@@ -27,7 +26,7 @@ export class Members {
         .values({ name, ...row })
         .onConflict((conflict) => conflict.column('name').doUpdateSet(row))
         .execute();
-      const detail = `${name} as ${describeStanding(standing)}`;
+      const detail = `${name} as ${describeAssignment(standing)}`;
       await record(transaction, { actor, action: 'member.set', detail });
     });
     return { name, ...stamp, ...standing };

@@ -1,6 +1,6 @@
 import { type Kysely, sql } from 'kysely';
+import { Refusal } from '../changes/index.ts';
 import { isPostgres } from './database.ts';
-import { Refusal } from './refusal.ts';
 
 /** One step of a schema's history: its statements, for PostgreSQL or for SQLite. */
 export type Migration = (postgres: boolean) => string[];

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { Refusal } from '../changes/index.ts';
 import {
   AUDIT_FILE,
   AUDIT_SCHEMA,
@@ -11,7 +12,6 @@ import { insertAll, isPostgres, type Location, openDatabase } from './database.t
 import { lockDirectory } from './directory-lock.ts';
 import { record } from './journal.ts';
 import { formatOf, migrate, type Schema, tooNew } from './migrate.ts';
-import { Refusal } from './refusal.ts';
 import { type Database, STATE_FILE, STATE_SCHEMA, type Tables } from './schema.ts';
 import { nextIssuedAt } from './services.ts';
 

@@ -1,19 +1,10 @@
 import { randomUUID } from 'node:crypto';
+import { Contents, type Item, type Plan, Refusal } from '../changes/index.ts';
 import type { Announcer } from './announcer.ts';
-import { type Change, Contents, type Edit, type Item, type Stamp } from './contents.ts';
-import { Refusal } from './refusal.ts';
+import { noteApply } from './applies.ts';
 import type { Database } from './schema.ts';
 import type { ServiceRow } from './services.ts';
 import { type Authorship, writeRevision } from './write-revision.ts';
-
-/** Works out a revision's edits from the contents it replaces, or throws to refuse it. */
-export type Editor = (current: Contents) => readonly Edit[];
-
-export interface Outcome {
-  /** The service's revision afterwards: the one it had, if nothing changed. */
-  revision: number;
-  changes: Change[];
-}
 
 /** Contents, and the id of their revision. */
 interface Known {
@@ -22,11 +13,12 @@ interface Known {
 }
 
 export function parseItem(json: string | null): Item | null {
-  return json === null ? null : JSON.parse(json);
-}
-
-export function stampOf(revision: number, by: Pick<Authorship, 'author' | 'byOwner'>): Stamp {
-  return { revision, updatedAt: Date.now(), updatedBy: by.author, byOwner: by.byOwner };
+  if (json === null) return null;
+  const item: Item = JSON.parse(json);
+  // Format 1 had one source at most. History is never rewritten, so this is its migration.
+  item.sources ??= item.source === null ? [] : [item.source];
+  item.byHand ??= item.source === null;
+  return item;
 }
 
 /**
@@ -66,21 +58,27 @@ export class Revisions {
     );
   }
 
-  /** Makes one atomic revision. `editor` sees the latest contents, and nobody writes meanwhile. */
-  async commit(serviceId: string, by: Authorship, editor: Editor): Promise<Outcome> {
+  /**
+   * Makes one atomic revision, unless the plan changes nothing. `planOn` gets the latest contents,
+   * and nobody writes meanwhile.
+   */
+  async commit(
+    serviceId: string,
+    by: Authorship,
+    planOn: (current: Contents) => Plan,
+  ): Promise<Plan> {
     const id = randomUUID();
-    const { next, changes } = await this.#announcer.transaction(async (transaction, announce) => {
+    const plan = await this.#announcer.transaction(async (transaction, announce) => {
       const service = await lock(transaction, serviceId);
-      const current = await this.#catchUp(transaction, service);
-      const stamp = stampOf(current.revision + 1, by);
-      const changes = current.changesBy(editor(current), stamp);
-      if (changes.length === 0) return { next: current, changes };
-      await writeRevision(transaction, service, { ...by, ...stamp, id }, changes);
+      const plan = planOn(await this.#catchUp(transaction, service));
+      await noteApply(transaction, serviceId, by, plan);
+      if (plan.changes.length === 0) return plan;
+      await writeRevision(transaction, service, { ...by, id }, plan);
       announce(serviceId);
-      return { next: current.with(stamp.revision, changes), changes };
+      return plan;
     });
-    if (changes.length > 0) this.#remember(serviceId, { contents: next, id });
-    return { revision: next.revision, changes };
+    if (plan.changes.length > 0) this.#remember(serviceId, { contents: plan.after, id });
+    return plan;
   }
 
   /** A service's contents as its row was read, or later. */

@@ -1,5 +1,5 @@
 import type { Kysely } from 'kysely';
-import type { Kind } from './contents.ts';
+import type { Kind } from '../changes/index.ts';
 import type { Migration, Schema } from './migrate.ts';
 
 export const STATE_FILE = 'beamgate.db';
@@ -41,6 +41,8 @@ export interface Tables {
     /** The tenants that a policy kept to, before and after, joined by `/`; null if it did not. */
     scope: string | null;
   };
+  /** Each source's last apply. */
+  applies: { serviceId: string; source: string; revision: number; time: number; author: string };
   connections: { serviceId: string; settings: string; sealed: string; updatedAt: number };
   keys: { purpose: 'root' | 'signing'; privateKey: string; createdAt: number };
   agentTokens: TokenColumns & { serviceId: string };
@@ -69,7 +71,7 @@ export interface Tables {
   counters: { name: string; value: number };
 }
 
-interface TokenColumns {
+export interface TokenColumns {
   id: string;
   name: string;
   hash: string;
@@ -118,8 +120,15 @@ const MIGRATIONS: Migration[] = [
       action text not null, service text, detail text not null)`,
     'create table counters (name text primary key, value bigint not null)',
   ],
-  // Under format 1, an unverified email address could open a session.
-  () => ['delete from sessions'],
+  () => [
+    // Under format 1, an unverified email address could open a session.
+    'delete from sessions',
+    `create table applies (${SERVICE}, source text not null, revision integer not null,
+      time bigint not null, author text not null, primary key ("serviceId", source))`,
+    `insert into applies select "serviceId", source, revision, time, author from revisions
+      where ("serviceId", revision) in (select "serviceId", max(revision) from revisions
+        where source is not null group by "serviceId", source)`,
+  ],
 ];
 
 export const STATE_SCHEMA: Schema = { part: 'state', steps: MIGRATIONS };

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { sql } from 'kysely';
+import { Refusal } from '../changes/index.ts';
 import type { Announcer } from './announcer.ts';
 import { record } from './journal.ts';
-import { Refusal } from './refusal.ts';
 import type { Database, Tables } from './schema.ts';
 
 export type ServiceRow = Tables['services'];

@@ -1,18 +1,17 @@
-import type { Change, Stamp } from './contents.ts';
+import { type Change, type Plan, scopeOf, tally } from '../changes/index.ts';
 import { chunks, insertAll } from './database.ts';
 import { record } from './journal.ts';
 import type { Database, Tables } from './schema.ts';
-import { scopeOf } from './scope.ts';
 import { nextIssuedAt, type ServiceRow } from './services.ts';
 
 /** Who makes a revision, and why. */
 export interface Authorship {
   author: string;
-  byOwner: boolean;
   /** Such as `apply`, `rollback` or `revoke`. */
   action: string;
-  source?: string;
   message?: string;
+  /** The source that it renames. */
+  renamed?: { source: string; to: string | null };
 }
 
 const NAMED_IN_JOURNAL = 5;
@@ -21,17 +20,10 @@ const NAMED_IN_JOURNAL = 5;
 export async function writeRevision(
   transaction: Database,
   { id: serviceId, name: service }: ServiceRow,
-  {
-    id,
-    revision,
-    updatedAt: time,
-    author,
-    action,
-    source,
-    message,
-  }: Authorship & Stamp & { id: string },
-  changes: readonly Change[],
+  { id, author, action, message }: Authorship & { id: string },
+  { after: { revision }, changes, source }: Plan,
 ): Promise<void> {
+  const time = Date.now();
   const rows = changes.map((change): Tables['changes'] => ({
     serviceId,
     revision,
@@ -72,12 +64,6 @@ export async function writeRevision(
     .execute();
   const detail = `revision ${revision}: ${summarize(changes)}${message ? ` (${message})` : ''}`;
   await record(transaction, { actor: author, action, service, detail });
-}
-
-export function tally(changes: readonly Change[]) {
-  const added = changes.filter((change) => !change.before).length;
-  const removed = changes.filter((change) => !change.after).length;
-  return { added, changed: changes.length - added - removed, removed };
 }
 
 function summarize(changes: readonly Change[]): string {

@@ -1,11 +1,11 @@
 import { spawnSync } from 'node:child_process';
-import { cpSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { afterAll, describe, expect, test } from 'vitest';
-import { bundleIn } from '../../src/cli/launch/bundle.ts';
+import { cliScript } from '../../src/sandbox/artifacts.ts';
 
-const MAIN = new URL('../../dist/cli/beamgate.cjs', import.meta.url).pathname;
 const POLICIES = `
 policies:
   - { name: write, allow: [produce], subjects: [token-group:eu], resources: [t], validUntil: 2040-01-01T00:00Z }
@@ -23,7 +23,11 @@ for (const [name, content] of Object.entries(FILES)) writeFileSync(join(folder, 
 afterAll(() => rmSync(folder, { recursive: true }));
 
 const beamgate = (line, input) =>
-  spawnSync(process.execPath, [MAIN, ...line.split(' ')], { cwd: folder, encoding: 'utf8', input });
+  spawnSync(process.execPath, [cliScript(), ...line.split(' ')], {
+    cwd: folder,
+    encoding: 'utf8',
+    input,
+  });
 
 describe('check', () => {
   const produce = 'check -f p.yaml --user a --access produce --resource t/ns/x --token-group eu';
@@ -40,24 +44,6 @@ describe('check', () => {
       status: 1,
       stdout: expect.stringContaining('`write` ended at 2040-01-01T00:00:00Z'),
     });
-  });
-
-  test('starts from bytecode that this Node takes, and answers the same without it', () => {
-    const { source, bytecode } = bundleIn(dirname(MAIN));
-    const script = `
-      const { readFileSync } = require('node:fs');
-      const [source, cachedData] = process.argv.slice(1).map((file) => readFileSync(file));
-      new (require('node:vm').Script)(String(source), { cachedData }).cachedDataRejected`;
-    const probe = spawnSync(process.execPath, ['-p', script, source, bytecode]);
-    expect(String(probe.stdout)).toBe('false\n');
-
-    const copy = join(folder, 'dist/cli/beamgate.cjs');
-    cpSync(MAIN, copy);
-    cpSync(source, bundleIn(dirname(copy)).source);
-    cpSync(join(MAIN, '../../../package.json'), join(folder, 'package.json'));
-    const line = `${produce} --at 2039-12-31T23:59Z`;
-    const elsewhere = spawnSync(process.execPath, [copy, ...line.split(' ')], { cwd: folder });
-    expect([elsewhere.status, String(elsewhere.stdout)]).toEqual([0, beamgate(line).stdout]);
   });
 
   test("decides as the named cluster's broker", () => {
@@ -125,4 +111,15 @@ test('test fails on an unmet expectation, and says why', () => {
       /^t.yaml:2: a produce t: expected `allow`, but it is refused.*\n.*`write` is for `token-group:eu`/,
     ),
   });
+});
+
+test('a command that can never finish does not exit with 0', () => {
+  const script = `
+    import { run } from '${pathToFileURL(join(dirname(cliScript()), 'run.js'))}';
+    await run(() => new Promise(() => {}));`;
+  const { status, stderr } = spawnSync(process.execPath, ['--input-type=module', '-e', script]);
+  expect([status, String(stderr)]).toEqual([
+    2,
+    expect.stringContaining('before its work was done'),
+  ]);
 });

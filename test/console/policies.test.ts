@@ -99,13 +99,14 @@ describe.skipIf(!hasChromium)('the editor', () => {
   });
 
   test('renames, but not onto another policy, and asks before edits are left behind', async () => {
-    const { page, stored, dialog } = await open('/policies/edit?policy=a', [
-      allow('a'),
-      allow('b', 'hr'),
-    ]);
+    const { page, stored, dialog } = await open(
+      '/policies/edit?policy=a',
+      [allow('a'), allow('b', 'hr')],
+      { expected: /409/ },
+    );
     await field(page, 'Name').fill('b');
     await button(page, 'Preview and save').click();
-    await expectText(dialog, 'There is already a policy b');
+    await expectText(dialog, 'The policy name b is takenb-2 is free');
     expect(await button(dialog, 'Save').isDisabled()).toBe(true);
     await button(dialog, 'Cancel').click();
 
@@ -116,15 +117,55 @@ describe.skipIf(!hasChromium)('the editor', () => {
     await accept(page, 'Save');
     expect(await stored()).toEqual([allow('b', 'hr'), allow('c')]);
   });
+
+  test('does not bring back a deleted policy by renaming it', async () => {
+    const { service, page, stored, dialog } = await open('/policies/edit?policy=a', [allow('a')], {
+      expected: /409/,
+    });
+    await field(page, 'Name').fill('b');
+    await service.policies.delete('a');
+    await button(page, 'Preview and save').click();
+    await expectText(dialog, 'has been deleted');
+    expect(await button(dialog, 'Save').isDisabled()).toBe(true);
+    expect(await stored()).toEqual([]);
+  });
+
+  test('leaves a renamed policy to its source', async () => {
+    const { service, page, stored } = await open('/policies/edit?policy=a', [allow('a')], {
+      source: 'repo',
+    });
+    await field(page, 'Name').fill('b');
+    await button(page, 'Preview and save').click();
+    await accept(page, 'Save');
+    await service.apply({ source: 'repo', set: { policies: [allow('a')] } });
+    expect(await stored()).toEqual([allow('a')]);
+  });
 });
 
 describe.skipIf(!hasChromium)('a change', () => {
+  test('is undone alone, and one policy is restored alone', async () => {
+    const { page, stored } = await open('/history', [
+      allow('a'),
+      allow('a', 'hr'),
+      allow('b'),
+      allow('c'),
+    ]);
+    await link(page, '#3').click();
+    await button(page, 'Undo only this').click();
+    await accept(page, 'Undo');
+    await link(page, '#2').click();
+    await button(page, 'Restore a').click();
+    await accept(page, 'Restore');
+    expect(await stored()).toEqual([allow('a'), allow('c')]);
+  });
+
   test('is rolled back from the history, after a preview', async () => {
     const { page, stored, dialog } = await open('/history', [allow('a'), allow('a', 'sales')]);
     await link(page, '#2').click();
     await expectText(dialog, '- resources: [sales/orders]+ resources: [sales]');
     await button(page, 'Roll back to before this').click();
     await expectText(dialog.getByRole('table'), 'user:alicelosesproduce');
+    await expectText(dialog, 'This undoes 1 later revision#2 by token:admin');
     await accept(page, 'Roll back');
     expect(await stored()).toEqual([allow('a')]);
     await link(page, '#3').waitFor();

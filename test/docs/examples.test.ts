@@ -5,6 +5,7 @@ import { dirname, join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { loadProgram } from '../../src/cli/program.ts';
 import { formatProblem, parsePolicyFiles } from '../../src/policy/index.ts';
+import { cliScript } from '../../src/sandbox/artifacts.ts';
 import { blocksOf, PAGES, ROOT, read } from './pages.ts';
 
 const program = await loadProgram();
@@ -91,7 +92,7 @@ test('docs/policies.md prints what it shows', () => {
   expect(steps).toHaveLength(4);
   for (const [, line, output] of steps) {
     const [name, ...words] = line.split(' ');
-    const script = name === 'beamgate' ? [join(ROOT, 'dist/cli/beamgate.cjs')] : [];
+    const script = name === 'beamgate' ? [cliScript()] : [];
     const { stdout, stderr } = spawnSync(process.execPath, [...script, ...words], {
       cwd: folder,
       encoding: 'utf8',

@@ -72,7 +72,7 @@ test('an owner cannot create, change or remove a group or a role', async () => {
 test("an owner cannot replace another tenant's policy, by its name or by its source", async () => {
   const { mine, theirs } = await newService([allow('pay', 'hr')]);
   const set = { policies: [allow('pay')] };
-  await expect(mine.apply({ set, source: 'x', takeOver: true })).rejects.toMatchObject(FORBIDDEN);
+  await expect(mine.apply({ set, source: 'x', takeOver: true })).rejects.toThrow('is taken');
   await expect(mine.policies.delete('pay')).rejects.toMatchObject({ status: 404 });
   expect((await mine.plan({ source: 'platform', set: {} })).changes).toEqual([]);
   expect((await theirs.policies.get('pay')).value.resources).toEqual(['hr']);

@@ -45,7 +45,7 @@ onBothDatabases((newHome) => {
       const service = await server.newService();
       await service.apply({ source: 'one', set: { policies: [allow('a')] } });
       expect(await service.plan({ source: 'two', set: { policies: [allow('a')] } })).toMatchObject({
-        changes: [],
+        changes: [{ after: { sources: ['one', 'two'] } }],
         shared: [{ name: 'a', source: 'one' }],
       });
       const other = { source: 'two', set: { policies: [allow('a', 'hr')] } };
@@ -79,18 +79,19 @@ onBothDatabases((newHome) => {
       expect(await drop()).toMatchObject({ removed: 1 });
     });
 
-    test('lets one of several concurrent plans through, and all unconditional writes', async () => {
+    test('lets one of several plans for one policy through, and all unconditional writes', async () => {
       const service = await server.newService();
       const together = (more) =>
         Promise.allSettled(
           [...'abcdefghijkl'].map((it) =>
-            service.apply({ set: { policies: [allow(it)] }, ...more }),
+            service.apply({ set: { policies: [allow('same', it)] }, ...more }),
           ),
         );
       const statuses = (await together({ baseRevision: 0 })).map((it) => it.reason?.status ?? 200);
       expect(statuses.sort()).toEqual([200, ...Array(11).fill(409)]);
       await together({});
-      expect(await service.get()).toMatchObject({ revision: 12, policies: 12 });
+      expect(await service.get()).toMatchObject({ policies: 1 });
+      expect((await service.get()).revision).toBeGreaterThan(11);
     });
   });
 
@@ -98,7 +99,7 @@ onBothDatabases((newHome) => {
     test('is not overwritten by an edit of an older version', async () => {
       const service = await server.newService();
       const { revision } = await service.policies.create(allow('a'));
-      await expect(service.policies.create(allow('a'))).rejects.toMatchObject(conflict('already'));
+      await expect(service.policies.create(allow('a'))).rejects.toMatchObject(conflict('is taken'));
       await service.policies.create(allow('unrelated'));
       await service.policies.update('a', { policy: allow('a', 'hr'), revision });
       const stale = service.policies.update('a', { policy: allow('a', 'it'), revision });

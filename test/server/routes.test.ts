@@ -1,5 +1,6 @@
 import Fastify from 'fastify';
 import { describe, expect, test } from 'vitest';
+import { CONTRACT } from '../../src/api/contract.ts';
 import { guard } from '../../src/server/access/guard.ts';
 import { sqliteHome } from '../store/databases.ts';
 import { allow, deny, enrol, event, serve } from './fixture.ts';
@@ -67,6 +68,8 @@ const ROUTES: Record<string, [string[], { body?: object; query?: string }?]> = {
   'GET /session': [['nobody', ...ALL_ROLES]],
   'POST /session': [ANYBODY],
   'DELETE /session': [ANYBODY],
+  'GET /session/oidc': [ANYBODY],
+  'GET /session/callback': [ANYBODY],
   'POST /agent/sync': [['agent']],
   'POST /agent/events': [['agent']],
 
@@ -77,6 +80,8 @@ const ROUTES: Record<string, [string[], { body?: object; query?: string }?]> = {
   'PUT ~/mode': [ADMINISTRATORS],
   'POST ~/plan': [ALL_ROLES, { body: proposal }],
   'POST ~/apply': [EDITORS],
+  'GET ~/sources': [ALL_ROLES],
+  'PATCH ~/sources/{source}': [EDITORS],
   'GET ~/export': [ALL_ROLES],
   'GET ~/revisions': [ALL_ROLES],
   'GET ~/revisions/{revision}': [ALL_ROLES],
@@ -107,11 +112,13 @@ const ROUTES: Record<string, [string[], { body?: object; query?: string }?]> = {
   'DELETE ~/policies/{name}': [EDITORS, { query: 'revision=99' }],
   'GET ~/groups': [ALL_ROLES],
   'GET ~/groups/{name}': [OVERSEERS],
+  'GET ~/groups/{name}/uses': [OVERSEERS],
   'PUT ~/groups/{name}': [ADMINISTRATORS],
   'PATCH ~/groups/{name}': [ADMINISTRATORS],
   'DELETE ~/groups/{name}': [ADMINISTRATORS],
   'GET ~/roles': [ALL_ROLES],
   'GET ~/roles/{name}': [OVERSEERS],
+  'GET ~/roles/{name}/uses': [OVERSEERS],
   'PUT ~/roles/{name}': [ADMINISTRATORS],
   'PATCH ~/roles/{name}': [ADMINISTRATORS],
   'DELETE ~/roles/{name}': [ADMINISTRATORS],
@@ -134,8 +141,8 @@ const ROUTES: Record<string, [string[], { body?: object; query?: string }?]> = {
   'POST /api-tokens': [ADMINISTRATORS],
   'DELETE /api-tokens/{id}': [ADMINISTRATORS],
   'GET /members': [OVERSEERS],
-  'PUT /members/{name}': [ADMINISTRATORS],
-  'DELETE /members/{name}': [ADMINISTRATORS],
+  'PUT /members/{member}': [ADMINISTRATORS],
+  'DELETE /members/{member}': [ADMINISTRATORS],
   'GET /keys': [OVERSEERS],
   'POST /keys/rotate': [ADMINISTRATORS],
   'GET /backup': [ADMINISTRATORS],
@@ -143,16 +150,20 @@ const ROUTES: Record<string, [string[], { body?: object; query?: string }?]> = {
 
 const openApi = await (await fetch(`${server.url}/openapi.json`)).json();
 const served = Object.entries(openApi.paths).flatMap(([path, methods]) =>
-  Object.keys(methods).map((lower) => {
+  Object.entries(methods).map(([lower, { operationId, responses }]) => {
     const method = lower.toUpperCase();
     const short = path.replace('/api/v1', '').replace('/services/{service}', '~');
-    return { name: `${method} ${short}`, method, path };
+    return { name: `${method} ${short}`, method, path, operationId, responses };
   }),
 );
 
 async function call({ name, method, path }, caller: string) {
   const { body, query = '' } = ROUTES[name]?.[1] ?? {};
-  const values = { '{service}': 'pulsar', '{revision}': '1' };
+  const values = {
+    '{service}': 'pulsar',
+    '{revision}': '1',
+    ...(/groups|roles/.test(path) && { '{name}': method === 'DELETE' ? 'none' : 'staff' }),
+  };
   const address = `${server.url}${path.replace(/{\w+}/g, (it) => values[it] ?? 'own')}?${query}`;
   const headers = {
     'x-requested-with': 'beamgate',
@@ -179,6 +190,24 @@ describe.each(served)('$name', (route) => {
     }
     expect(admitted).toEqual(audience);
   });
+
+  test('is described in full', () => {
+    const [status] = Object.keys(route.responses);
+    expect(status).toMatch(/^(200|204|302)$/);
+    if (status === '200') expect(route.responses[200].content).toBeDefined();
+    expect(JSON.stringify(route.responses)).not.toMatch(
+      /"schema":{(}|"type":"object"(}|,"description))/,
+    );
+  });
+
+  const { response } = CONTRACT[route.operationId] ?? {};
+  if (response && (audience === ALL_ROLES || audience === OVERSEERS)) {
+    test('answers with what its schema says, and no more', async () => {
+      const { status, text } = await call(route, 'auditor');
+      expect(status, text).toBe(200);
+      expect(response.parse(JSON.parse(text))).toEqual(JSON.parse(text));
+    });
+  }
 
   if (audience !== ALL_ROLES) return;
   test("shows an owner nothing of another tenant's, and changes nothing", async () => {

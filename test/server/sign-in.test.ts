@@ -80,6 +80,29 @@ describe('single sign-on', () => {
     await expect(bob.services.list()).rejects.toMatchObject({ status: 401 });
   });
 
+  test('two groups give their tenants in two services, and neither spreads to the other', async () => {
+    const [east, west] = [await server.newService(), await server.newService()];
+    await members.set('token-group:east', {
+      role: 'owner',
+      tenants: ['sales'],
+      service: east.name,
+    });
+    await members.set('token-group:west', { role: 'owner', tenants: ['hr'], service: west.name });
+    issuer.people.set('wanda', { claims: { groups: ['east', 'west'] } });
+    const wanda = browser();
+    await wanda.signIn('wanda');
+
+    expect(await wanda.services.list()).toHaveLength(2);
+    for (const [{ name }, own, other] of [
+      [east, 'sales', 'hr'],
+      [west, 'hr', 'sales'],
+    ] as const) {
+      const { policies } = wanda.service(name);
+      expect(await policies.create(allow('own', own))).toMatchObject({ added: 1 });
+      await expect(policies.create(allow('other', other))).rejects.toMatchObject({ status: 403 });
+    }
+  });
+
   test('somebody with no role gets no session', async () => {
     const eve = browser();
     expect(await eve.signIn('eve')).toBe(`${server.url}/?sign-in-error=no-role`);

@@ -42,7 +42,7 @@ onBothDatabases((newHome) => {
     const since = now - 160 * HOUR - (now % HOUR);
     const within = sent.filter(({ time }) => time >= since);
     const refusals = within.filter(({ allowed }) => !allowed);
-    const range = { serviceId, since, until: now };
+    const range = { serviceId, tenants: 'all', since, until: now };
     for (const activity of await Promise.all(trails.map((trail) => trail.activity(range)))) {
       expect(activity.totals.allowed).toBe(total(within) - total(refusals));
       expect(activity.mostRefused).toHaveLength(10);
@@ -62,7 +62,8 @@ onBothDatabases((newHome) => {
     [{ agent: 'broker-1', until: now - 199 * HOUR }, (it) => it.time < now - 199 * HOUR],
   ])('slices that overlap in time are searched by %j, newest first', async (filter, matches) => {
     const found = [];
-    const next = () => trails[1].search({ serviceId, ...filter, before: found.at(-1), limit: 20 });
+    const next = () =>
+      trails[1].search({ serviceId, tenants: 'all', ...filter, before: found.at(-1), limit: 20 });
     for (let page = await next(); page.length > 0; page = await next()) found.push(...page);
     const expected = sent.filter(matches).sort((a, b) => b.time - a.time || b.seq - a.seq);
     expect(expected.length).toBeGreaterThan(20);

@@ -65,7 +65,8 @@ onBothDatabases((newHome) => {
       event(5, { user: 'would-gain', allowed: false, shadow: true }),
       event(6, { user: 'agreed', shadow: true, time: now - 3000, resource: 'hr' }),
     ]);
-    const uses = async (filter) => store.audit.uses({ serviceId: 'uses', limit: 10, ...filter });
+    const uses = async (filter) =>
+      store.audit.uses({ serviceId: 'uses', tenants: 'all', limit: 10, ...filter });
     const users = async (filter) => (await uses(filter)).uses.map(({ user }) => user);
     expect((await uses({ user: 'alice' })).uses).toMatchObject([
       {
@@ -95,7 +96,7 @@ onBothDatabases((newHome) => {
     expect(new Set((await everything()).match(/aged-\d+/g))).toEqual(
       new Set(['aged-89', 'aged-0']),
     );
-    const range = { serviceId: 'old', since: daysAgo(120), until: Date.now() };
+    const range = { serviceId: 'old', tenants: 'all', since: daysAgo(120), until: Date.now() };
     expect((await store.audit.activity(range)).totals).toEqual({ allowed: 2, refused: 0, lost: 0 });
   });
 

@@ -51,6 +51,14 @@ describe.for(RELEASES)('what $commit stored', ({ path, unpack, unzipped, tokens,
     expect(await admin.service().connection.test()).toMatchObject({
       problem: { message: expect.stringContaining('127.0.0.1:1') },
     });
+    const declaredBy = (source) =>
+      [...answers.groups, ...answers.roles, ...answers.policies]
+        .filter((item) => item.source === source)
+        .map(({ kind, name }) => ({ kind, name }));
+    expect(await admin.service().sources.list()).toMatchObject([
+      { name: 'platform', items: declaredBy('platform'), lastApply: { revision: 3 } },
+      { name: 'sales', items: declaredBy('sales'), lastApply: { revision: 2 } },
+    ]);
     const owner = createClient({ url, token: tokens.owner }).service();
     expect((await owner.policies.search()).items).toHaveLength(2);
     expect(await protocolClient(url, tokens.agent).sync()).toMatchObject({

@@ -3,8 +3,7 @@ import { type ReactNode, useState } from 'react';
 import { useNavigate } from 'react-router';
 import type { Policy, PolicyItem } from '../../../src/client/index.ts';
 import { formatPolicy, type KnownNames, parsePolicy } from '../../../src/policy/index.ts';
-import { service } from '../../api/client.ts';
-import { ChangeDialog, type Go, Managed } from '../../changes/change-dialog.tsx';
+import { ChangeDialog, Managed } from '../../changes/change-dialog.tsx';
 import { CodeBlock } from '../../ui/code-block.tsx';
 import { mistakes } from '../../ui/mistake.tsx';
 import { Loaded } from '../../ui/states.tsx';
@@ -58,7 +57,7 @@ function Editing({ initial, opened, lead, known }: Props & { known: KnownNames }
   return (
     <>
       {lead?.(fields, replace)}
-      {opened?.source && <Managed source={opened.source} />}
+      {opened && <Managed sources={opened.sources} />}
       <form
         className={styles.editor}
         noValidate
@@ -114,24 +113,18 @@ function Editing({ initial, opened, lead, known }: Props & { known: KnownNames }
           title={`Save ${proposed.name}?`}
           action="Save"
           intent={{
-            set: { policies: [proposed] },
-            remove:
-              opened && opened.name !== proposed.name
-                ? [{ kind: 'policy', name: opened.name }]
-                : [],
+            edit: {
+              type: opened ? 'replace' : 'create',
+              kind: 'policy',
+              name: (opened ?? proposed).name,
+              value: proposed,
+            },
           }}
           opened={opened}
-          save={(go) => save(proposed, opened, go)}
           onClose={() => propose(undefined)}
           onDone={() => navigate(policyLink(proposed.name), SAVED)}
         />
       )}
     </>
   );
-}
-
-function save(policy: Policy, opened: PolicyItem | undefined, { message, revision }: Go) {
-  return opened && revision !== undefined
-    ? service.policies.update(opened.name, { policy, revision, message })
-    : service.policies.create(policy, message);
 }

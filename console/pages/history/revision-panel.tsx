@@ -1,6 +1,7 @@
 import { Button, Group, Stack } from '@mantine/core';
 import { useQuery } from '@tanstack/react-query';
 import { useState } from 'react';
+import type { Intent } from '../../../src/client/index.ts';
 import { STEADY, service } from '../../api/client.ts';
 import { useRights, useScope } from '../../api/scope.ts';
 import { ChangeDialog } from '../../changes/change-dialog.tsx';
@@ -19,23 +20,31 @@ export function RevisionPanel({ revision, onClose }: { revision: number; onClose
     queryFn: () => service.revision(revision, page),
     ...STEADY,
   });
-  const [to, rollBack] = useState<number>();
+  const [task, setTask] = useState<{ title: string; action: string; intent: Intent }>();
   const { editPolicies } = useRights();
   const isLatest = useScope().current.revision === revision;
 
-  if (to !== undefined) {
-    return (
-      <ChangeDialog
-        title={`Bring policies, groups and roles back to revision ${to}?`}
-        action="Roll back"
-        danger
-        intent={{ to }}
-        save={({ plan, message }) => service.rollback({ to, baseRevision: plan.revision, message })}
-        onClose={() => rollBack(undefined)}
-        onDone={onClose}
-      />
-    );
+  if (task) {
+    return <ChangeDialog {...task} danger onClose={() => setTask(undefined)} onDone={onClose} />;
   }
+  const rollBack = (to: number) =>
+    setTask({
+      title: `Bring policies, groups and roles back to revision ${to}?`,
+      action: 'Roll back',
+      intent: { to },
+    });
+  const undo = () =>
+    setTask({
+      title: `Undo revision ${revision}, and keep the later ones?`,
+      action: 'Undo',
+      intent: { undo: revision },
+    });
+  const restore = (policy: string) =>
+    setTask({
+      title: `Restore ${policy} as it was before revision ${revision}?`,
+      action: 'Restore',
+      intent: { to: revision - 1, policy },
+    });
   return (
     <Panel title={`Revision ${revision}`} onClose={onClose}>
       <Loaded query={query}>
@@ -52,13 +61,21 @@ export function RevisionPanel({ revision, onClose }: { revision: number; onClose
             />
             {editPolicies && (
               <Group gap="xs">
+                <Button onClick={undo}>Undo only this</Button>
                 <Button onClick={() => rollBack(revision - 1)}>Roll back to before this</Button>
                 {!isLatest && <Button onClick={() => rollBack(revision)}>Roll back to this</Button>}
               </Group>
             )}
             <Stack gap="xs">
               {changes.map((change) => (
-                <Diff key={`${change.kind}:${change.name}`} change={change} />
+                <Stack key={`${change.kind}:${change.name}`} gap={4}>
+                  <Diff change={change} />
+                  {editPolicies && change.kind === 'policy' && change.before && (
+                    <Button ml="auto" variant="subtle" onClick={() => restore(change.name)}>
+                      Restore {change.name}
+                    </Button>
+                  )}
+                </Stack>
               ))}
             </Stack>
             <Pager total={added + changed + removed} />

@@ -11,7 +11,7 @@ import { SecretDialog } from '../../ui/secret-dialog.tsx';
 import { Loaded } from '../../ui/states.tsx';
 import { type Column, Table } from '../../ui/table.tsx';
 import { Name, Prose, Status, Time } from '../../ui/text.tsx';
-import { describeStanding, StandingFields, standingIn } from './standing.tsx';
+import { describeAssignment, StandingFields, standingIn } from './standing.tsx';
 
 const LIFETIMES = [
   ...[7, 30, 90, 365].map((days) => ({ value: String(days), label: `In ${days} days` })),
@@ -20,7 +20,7 @@ const LIFETIMES = [
 
 const COLUMNS: Column<ApiToken>[] = [
   { title: 'Name', width: '26%', cell: ({ name }) => <Name>{name}</Name> },
-  { title: 'Role', cell: describeStanding },
+  { title: 'Role', cell: describeAssignment },
   { title: 'Status', width: 160, cell: (token) => <TokenStatus {...token} /> },
   { title: 'Issued by', width: '18%', cell: ({ createdBy }) => <Name>{createdBy}</Name> },
   { title: 'Issued', width: 100, cell: ({ createdAt }) => <Time at={createdAt} /> },

@@ -10,11 +10,11 @@ import { Empty, Loaded } from '../../ui/states.tsx';
 import { type Column, Table } from '../../ui/table.tsx';
 import { Name, Time } from '../../ui/text.tsx';
 import { ApiTokens } from './api-tokens.tsx';
-import { describeStanding, StandingFields, standingIn } from './standing.tsx';
+import { describeAssignment, StandingFields, standingIn } from './standing.tsx';
 
 const COLUMNS: Column<Member>[] = [
   { title: 'Name', width: '26%', cell: ({ name }) => <Name>{name}</Name> },
-  { title: 'Role', cell: describeStanding },
+  { title: 'Role', cell: describeAssignment },
   { title: 'Given by', width: '18%', cell: ({ createdBy }) => <Name>{createdBy}</Name> },
   { title: 'Given', width: 100, cell: ({ createdAt }) => <Time at={createdAt} /> },
 ];

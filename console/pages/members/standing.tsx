@@ -1,6 +1,6 @@
 import { NativeSelect, Radio, Stack, TextInput } from '@mantine/core';
 import { useState } from 'react';
-import type { ServerRole, Standing } from '../../../src/client/index.ts';
+import type { RoleAssignment, ServerRole } from '../../../src/client/index.ts';
 import { useScope } from '../../api/scope.ts';
 import { capitalized } from '../../ui/format.ts';
 
@@ -10,12 +10,12 @@ const ROLES: Record<ServerRole, string> = {
   administrator: 'Does everything.',
 };
 
-export function describeStanding({ role, tenants, service }: Standing): string {
+export function describeAssignment({ role, tenants, service }: RoleAssignment): string {
   return `${capitalized(role)}${tenants ? ` of ${tenants.join(', ')}` : ''}${service ? ` in ${service}` : ''}`;
 }
 
 /** What `StandingFields` hold. */
-export function standingIn(field: (name: string) => string): Standing {
+export function standingIn(field: (name: string) => string): RoleAssignment {
   return {
     role: field('role') as ServerRole,
     tenants: field('tenants').match(/[^\s,]+/g) ?? undefined,
@@ -23,7 +23,7 @@ export function standingIn(field: (name: string) => string): Standing {
   };
 }
 
-export function StandingFields({ initial }: { initial?: Standing }) {
+export function StandingFields({ initial }: { initial?: RoleAssignment }) {
   const [role, setRole] = useState<string>(initial?.role ?? 'auditor');
   const services = useScope().services.map(({ name }) => name);
   return (

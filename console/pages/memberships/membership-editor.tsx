@@ -7,7 +7,6 @@ import {
   readWith,
   roleMembersSchema,
 } from '../../../src/policy/index.ts';
-import { service } from '../../api/client.ts';
 import { ChangeDialog } from '../../changes/change-dialog.tsx';
 import { FormDialog } from '../../ui/dialogs.tsx';
 import { mistakes } from '../../ui/mistake.tsx';
@@ -47,16 +46,13 @@ export function MembershipEditor({ kind, opened, onClose, onDone }: Props) {
   };
 
   if (step === 'previewing' && name.value && members.value) {
-    const body = { members: members.value };
+    const type = opened ? 'replace' : 'create';
     return (
       <ChangeDialog
         title={`Save ${kind} ${name.value}?`}
         action="Save"
-        intent={{ set: { [`${kind}s`]: { [name.value]: members.value } } }}
+        intent={{ edit: { type, kind, name: name.value, value: members.value } }}
         opened={opened}
-        save={({ message, revision }) =>
-          service[`${kind}s` as const].put(name.value, { ...body, message, revision })
-        }
         onClose={() => setStep('writing')}
         onDone={onDone}
       />

@@ -1,7 +1,6 @@
 import { Button, Group, Spoiler } from '@mantine/core';
 import { useQuery } from '@tanstack/react-query';
 import { useState } from 'react';
-import { Link } from 'react-router';
 import { ONCE, service } from '../../api/client.ts';
 import { useRights } from '../../api/scope.ts';
 import { ChangeDialog, Managed } from '../../changes/change-dialog.tsx';
@@ -10,8 +9,9 @@ import { Panel } from '../../ui/dialogs.tsx';
 import { counted } from '../../ui/format.ts';
 import { Section } from '../../ui/page.tsx';
 import { Loaded } from '../../ui/states.tsx';
-import { linkTo } from '../../ui/url-state.ts';
+import { Muted, Name } from '../../ui/text.tsx';
 import { ItemHistory } from '../history/item-history.tsx';
+import { PolicyName } from '../policies/links.tsx';
 import type { Kind } from './known-names.ts';
 import { MembershipEditor } from './membership-editor.tsx';
 
@@ -37,8 +37,7 @@ export function MembershipPanel({
         title={`Delete ${kind} ${name}?`}
         action="Delete"
         danger
-        intent={{ set: {}, remove: [{ kind, name }] }}
-        save={({ message, revision }) => memberships.delete(name, { message, revision })}
+        intent={{ edit: { type: 'delete', kind, name } }}
         {...steps}
       />
     );
@@ -46,18 +45,15 @@ export function MembershipPanel({
   return (
     <Panel title={`${kind}:${name}`} onClose={onClose}>
       <Loaded query={query}>
-        {({ value, source }) => (
+        {({ value, sources }) => (
           <>
-            {source && <Managed source={source} />}
+            <Managed sources={sources} />
             <Group gap="xs">
               {administer && (
                 <Button variant="filled" onClick={() => setTask('edit')}>
                   Edit
                 </Button>
               )}
-              <Button component={Link} to={linkTo('/policies', { q: `${kind}:${name}` })}>
-                Policies that name it
-              </Button>
               {administer && (
                 <Button ml="auto" c="var(--bad)" onClick={() => setTask('delete')}>
                   Delete
@@ -71,6 +67,9 @@ export function MembershipPanel({
                 </Spoiler>
               )}
             </Section>
+            <Section title="Used by">
+              <Users kind={kind} name={name} />
+            </Section>
             <Section title="History">
               <ItemHistory kind={kind} name={name} />
             </Section>
@@ -78,5 +77,29 @@ export function MembershipPanel({
         )}
       </Loaded>
     </Panel>
+  );
+}
+
+/** The roles and policies that name a group or a role, and so keep it from being deleted. */
+function Users({ kind, name }: { kind: Kind; name: string }) {
+  const query = useQuery({
+    queryKey: ['uses', kind, name],
+    queryFn: () => service[`${kind}s` as const].uses(name),
+  });
+  return (
+    <Loaded query={query}>
+      {(users) => (
+        <Group gap="xs">
+          {users.length === 0 && <Muted>No policy or role names it.</Muted>}
+          {users.map((user) =>
+            user.kind === 'policy' ? (
+              <PolicyName key={user.name} name={user.name} />
+            ) : (
+              <Name key={`role:${user.name}`}>{`role:${user.name}`}</Name>
+            ),
+          )}
+        </Group>
+      )}
+    </Loaded>
   );
 }

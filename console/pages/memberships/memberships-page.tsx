@@ -20,7 +20,7 @@ const COLUMNS: Column<ListedMembership>[] = [
   { title: 'Name', width: '24%', cell: ({ name }) => <Name>{name}</Name> },
   { title: 'Size', width: 80, kind: 'number', cell: ({ value = [] }) => number(value.length) },
   { title: 'Members', cell: ({ value }) => <Names names={value} shown={4} /> },
-  { title: 'Source', width: 130, cell: ({ source }) => <Source source={source} /> },
+  { title: 'Source', width: 130, cell: ({ sources }) => <Source source={sources?.join(', ')} /> },
   { title: 'Changed', width: 90, kind: 'number', cell: (item) => <Time at={item.updatedAt} /> },
 ];
 

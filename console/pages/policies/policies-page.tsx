@@ -38,7 +38,7 @@ const COLUMNS: Column<PolicyItem>[] = [
       </>
     ),
   },
-  { title: 'Source', width: 110, cell: ({ source }) => <Source source={source} /> },
+  { title: 'Source', width: 110, cell: ({ sources }) => <Source source={sources.join(', ')} /> },
   { title: 'Changed', width: 84, kind: 'number', cell: (item) => <Time at={item.updatedAt} /> },
 ];
 

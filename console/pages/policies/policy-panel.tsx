@@ -33,9 +33,8 @@ export function PolicyPanel({ name, onClose }: { name: string; onClose: () => un
         title={`Delete ${name}?`}
         action="Delete"
         danger
-        intent={{ set: {}, remove: [{ kind: 'policy', name }] }}
+        intent={{ edit: { type: 'delete', kind: 'policy', name } }}
         opened={query.data}
-        save={({ message, revision }) => service.policies.delete(name, { message, revision })}
         onClose={deletion.close}
         onDone={onClose}
       />
@@ -49,7 +48,7 @@ export function PolicyPanel({ name, onClose }: { name: string; onClose: () => un
 }
 
 function Details({ item, onDelete }: { item: PolicyItem; onDelete: () => void }) {
-  const { name, value: policy, source } = item;
+  const { name, value: policy, source, sources } = item;
   const { administer, editPolicies } = useRights();
   const mayChange = administer || (editPolicies && (!policy.deny || item.byOwner));
   return (
@@ -58,7 +57,7 @@ function Details({ item, onDelete }: { item: PolicyItem; onDelete: () => void })
         <Effect policy={policy} shown={4} />
         <Validity policy={policy} />
       </Group>
-      {source && <Managed source={source} />}
+      <Managed sources={sources} />
       {editPolicies && !mayChange && <Notice>Only an administrator can change this denial.</Notice>}
       <CodeBlock label="the policy as YAML">{formatPolicy(policy)}</CodeBlock>
       <Group gap="xs">

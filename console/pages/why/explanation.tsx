@@ -1,7 +1,7 @@
 import { Button, Group } from '@mantine/core';
 import { IconCheck, IconX } from '@tabler/icons-react';
 import { Link } from 'react-router';
-import type { Verdict } from '../../../src/client/index.ts';
+import type { CheckResult } from '../../../src/client/index.ts';
 import type { LevelFinding, NearMiss } from '../../../src/policy/index.ts';
 import { useScope } from '../../api/scope.ts';
 import { capitalized } from '../../ui/format.ts';
@@ -25,13 +25,13 @@ const NEAR_MISSES: Column<NearMiss>[] = [
 
 const EITHER = new Intl.ListFormat('en', { type: 'disjunction' });
 
-export function Explanation({ verdict }: { verdict: Verdict }) {
-  const { allowed, reason, needs, levels, nearMisses, revision, shadowed } = verdict;
+export function Explanation({ result }: { result: CheckResult }) {
+  const { allowed, reason, needs, levels, nearMisses, revision, shadowed } = result;
   const { params, linkWith } = useUrlState();
   const latest = useScope().current.revision;
   return (
     <>
-      <div className={styles.verdict} data-tone={allowed ? 'good' : 'bad'} role="status">
+      <div className={styles.result} data-tone={allowed ? 'good' : 'bad'} role="status">
         {allowed ? <IconCheck size={32} /> : <IconX size={32} />}
         <div>
           <h2>{allowed ? 'Allowed' : 'Refused'}</h2>
@@ -47,7 +47,7 @@ export function Explanation({ verdict }: { verdict: Verdict }) {
               Ask as of now
             </Button>
           )}
-          {verdict.code === 'not-allowed' && <Grant asked={params} />}
+          {result.code === 'not-allowed' && <Grant asked={params} />}
         </Group>
       </div>
       {shadowed && (
@@ -64,7 +64,7 @@ export function Explanation({ verdict }: { verdict: Verdict }) {
         >
           <ol className={styles.levels}>
             {levels.map((finding) => (
-              <Level key={finding.level} finding={finding} deciding={verdict.policy} />
+              <Level key={finding.level} finding={finding} deciding={result.policy} />
             ))}
           </ol>
         </Section>

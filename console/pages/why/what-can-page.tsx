@@ -1,6 +1,6 @@
 import { IconLock, IconUser } from '@tabler/icons-react';
 import { useQuery } from '@tanstack/react-query';
-import type { Entitlement, WhatCan, WhatCanInput } from '../../../src/client/index.ts';
+import type { Body, Entitlement, WhatCan } from '../../../src/client/index.ts';
 import { describeDecision, readUser } from '../../../src/policy/index.ts';
 import { service } from '../../api/client.ts';
 import { Caveats, placeOf } from '../../changes/rulings.tsx';
@@ -36,7 +36,7 @@ export function WhatCanPage() {
   );
 }
 
-function Answer({ asker }: { asker: WhatCanInput }) {
+function Answer({ asker }: { asker: Body<'whatCan'> }) {
   const query = useQuery({
     queryKey: ['what-can', asker],
     queryFn: () => service.whatCan({ ...asker, user: readUser(asker.user) }),
@@ -45,7 +45,7 @@ function Answer({ asker }: { asker: WhatCanInput }) {
     <Loaded query={query}>
       {({ standing, entitlements, caveats }) => (
         <>
-          {standing && <Standing {...standing} />}
+          {standing && <RoleAssignment {...standing} />}
           <List
             label="Resources"
             columns={COLUMNS}
@@ -66,7 +66,7 @@ function Answer({ asker }: { asker: WhatCanInput }) {
   );
 }
 
-function Standing({ allowed, code, policy }: NonNullable<WhatCan['standing']>) {
+function RoleAssignment({ allowed, code, policy }: NonNullable<WhatCan['standing']>) {
   return (
     <Notice tone="warn" title={allowed ? 'Everything' : 'Nothing'}>
       <Prose>{`${describeDecision(code, policy)}.`}</Prose>

@@ -1,6 +1,6 @@
 import { IconLock, IconUsers } from '@tabler/icons-react';
 import { useQuery } from '@tanstack/react-query';
-import type { Holder, WhoCanInput } from '../../../src/client/index.ts';
+import type { Body, Holder } from '../../../src/client/index.ts';
 import { service } from '../../api/client.ts';
 import { Caveats } from '../../changes/rulings.tsx';
 import { Page } from '../../ui/page.tsx';
@@ -43,7 +43,7 @@ export function WhoCanPage() {
   );
 }
 
-function Answer({ target }: { target: WhoCanInput }) {
+function Answer({ target }: { target: Body<'whoCan'> }) {
   const query = useQuery({ queryKey: ['who-can', target], queryFn: () => service.whoCan(target) });
   return (
     <Loaded query={query}>

@@ -61,5 +61,5 @@ function Answer({ check }: { check: CheckInput }) {
     queryKey: ['check', check, useScope().current.revision],
     queryFn: () => service.check(check),
   });
-  return <Loaded query={query}>{(verdict) => <Explanation verdict={verdict} />}</Loaded>;
+  return <Loaded query={query}>{(result) => <Explanation result={result} />}</Loaded>;
 }

@@ -1,7 +1,7 @@
-import { describeStanding } from '../../store/standing.ts';
+import { describeAssignment } from '../../changes/index.ts';
 import { commandGroup, connect, type ReportOptions, serverCommand } from '../connection.ts';
 import { print, printJson, printTable } from '../output.ts';
-import { readStanding, type StandingOptions, standingOptions } from '../standing.ts';
+import { type AssignmentOptions, assignmentOptions, readAssignment } from '../server-role.ts';
 import { duration, showTime } from '../values.ts';
 
 const list = serverCommand('list', 'List API tokens', 'beamgate api-token list').action(
@@ -13,7 +13,7 @@ const list = serverCommand('list', 'List API tokens', 'beamgate api-token list')
       tokens.map((token) => [
         token.id,
         token.name,
-        describeStanding(token),
+        describeAssignment(token),
         showTime(token.createdAt),
         token.createdBy,
         token.expiresAt && showTime(token.expiresAt),
@@ -23,7 +23,7 @@ const list = serverCommand('list', 'List API tokens', 'beamgate api-token list')
   },
 );
 
-const create = standingOptions(
+const create = assignmentOptions(
   serverCommand(
     'create',
     'Issue an API token and print it, this once',
@@ -33,12 +33,12 @@ const create = standingOptions(
   .argument('<name>')
   .option('--expires-in <time>', 'such as 12h or 90d (default: never)', duration)
   .action(
-    async (name: string, options: ReportOptions & StandingOptions & { expiresIn?: number }) => {
+    async (name: string, options: ReportOptions & AssignmentOptions & { expiresIn?: number }) => {
       const expiresAt =
         options.expiresIn === undefined ? undefined : Date.now() + options.expiresIn;
       const issued = await connect(options).apiTokens.create({
         name,
-        ...readStanding(options),
+        ...readAssignment(options),
         expiresAt,
       });
       if (options.json) printJson(issued);

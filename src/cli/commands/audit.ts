@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
 import { type Command, Option } from 'commander';
+import { EVENT_KINDS } from '../../api/events.ts';
 import type { AuditFilter, Client, JournalQuery, ServiceClient } from '../../client/index.ts';
 import { readUser } from '../../policy/index.ts';
-import { EVENT_KINDS } from '../../store/audit/model.ts';
 import {
   connect,
   connectToService,

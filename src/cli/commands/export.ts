@@ -21,7 +21,11 @@ export default serviceCommand(
   .option('-o, --out <file>', 'write here, not to standard output')
   .action(async ({ revision, source, out, ...options }: Options) => {
     const { set } = await connectToService(options).export({ revision, source });
-    const text = options.json ? `${JSON.stringify(set, null, 2)}\n` : formatPolicySet(set);
+    // Under any one source, applying all of a service would take every item over.
+    const stated = source ?? false;
+    const text = options.json
+      ? `${JSON.stringify({ source: stated, ...set }, null, 2)}\n`
+      : formatPolicySet(set, stated);
     if (out) await replaceFile(out, text);
     else process.stdout.write(text);
   });

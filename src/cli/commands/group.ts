@@ -1,3 +1,3 @@
-import { membershipCommand } from '../membership.ts';
+import { groupsCommand } from '../groups.ts';
 
-export default membershipCommand('group', 'analysts', 'alice carol');
+export default groupsCommand('group', 'analysts', 'alice carol');

@@ -33,7 +33,8 @@ export default clusterOptions(new Command('import'))
     const { set, differences } = translate(native);
     const { problems } = validatePolicySet(set);
     if (problems.length > 0) throw failureOf(problems);
-    await replaceFile(options.out, HEADING + formatPolicySet(set));
+    const source = `grants-of-${native.settings.text('clusterName') ?? 'pulsar'}`;
+    await replaceFile(options.out, HEADING + formatPolicySet(set, source));
 
     const [tenants, policies] = [native.tenants.length, set.policies.length];
     const namespaces = native.tenants.reduce((sum, it) => sum + it.namespaces.size, 0);

@@ -1,7 +1,7 @@
-import { describeStanding } from '../../store/standing.ts';
+import { describeAssignment } from '../../changes/index.ts';
 import { commandGroup, connect, type ReportOptions, serverCommand } from '../connection.ts';
 import { print, printJson, printTable } from '../output.ts';
-import { readStanding, type StandingOptions, standingOptions } from '../standing.ts';
+import { type AssignmentOptions, assignmentOptions, readAssignment } from '../server-role.ts';
 import { showTime } from '../values.ts';
 
 const list = serverCommand('list', 'List who has a server role', 'beamgate member list').action(
@@ -10,12 +10,12 @@ const list = serverCommand('list', 'List who has a server role', 'beamgate membe
     if (options.json) return printJson(members);
     printTable(
       ['MEMBER', 'ROLE', 'SINCE', 'BY'],
-      members.map((it) => [it.name, describeStanding(it), showTime(it.createdAt), it.createdBy]),
+      members.map((it) => [it.name, describeAssignment(it), showTime(it.createdAt), it.createdBy]),
     );
   },
 );
 
-const set = standingOptions(
+const set = assignmentOptions(
   serverCommand(
     'set',
     'Give a user or a group a server role',
@@ -24,10 +24,10 @@ const set = standingOptions(
   ),
 )
   .argument('<member>', '`user:NAME` or `token-group:NAME`')
-  .action(async (name: string, options: ReportOptions & StandingOptions) => {
-    const member = await connect(options).members.set(name, readStanding(options));
+  .action(async (name: string, options: ReportOptions & AssignmentOptions) => {
+    const member = await connect(options).members.set(name, readAssignment(options));
     if (options.json) printJson(member);
-    else print(`${name} is now an ${describeStanding(member)}.`);
+    else print(`${name} is now an ${describeAssignment(member)}.`);
   });
 
 const remove = serverCommand(

@@ -1,9 +1,9 @@
 import { Option } from 'commander';
-import { type Impact, impact } from '../../insight/index.ts';
-import { printPlan } from '../changes.ts';
+import { IMPACT_GATES, type Impact, impact, tripped } from '../../insight/index.ts';
+import { printPlan, warnOfKept } from '../changes.ts';
 import { connectToService, type ReportOptions, serviceCommand } from '../connection.ts';
 import { EXIT, Failure } from '../failure.ts';
-import { type GateOptions, IMPACT_GATES, impactOptions, tripped } from '../insight/gate.ts';
+import { type GateOptions, impactOptions } from '../insight/gate.ts';
 import { printImpact } from '../insight/impact.ts';
 import { outlookOf, serviceIn } from '../insight/offline.ts';
 import { warnOfModes } from '../outcome.ts';
@@ -31,7 +31,7 @@ export default impactOptions(
   )
   .action(async (options: Options) => {
     const report = options.against ? compare(options.against, options) : await ask(options);
-    const failedOn = tripped(IMPACT_GATES, report.impact, options);
+    const failedOn = tripped(IMPACT_GATES, report.impact, options.failOn);
     if (options.json) printJson({ ...report, failedOn });
     if (failedOn.length > 0) {
       throw new Failure(`the change fails on ${failedOn.join(', ')}`, { exitCode: EXIT.no });
@@ -47,6 +47,7 @@ async function ask(options: Options): Promise<{ impact: Impact }> {
     printPlan(plan);
     if (plan.changes.length > 0) printImpact(meaning);
   }
+  warnOfKept(plan);
   warnOfModes(await service.get());
   return { ...plan, impact: meaning };
 }

@@ -1,3 +1,3 @@
-import { membershipCommand } from '../membership.ts';
+import { groupsCommand } from '../groups.ts';
 
-export default membershipCommand('role', 'ingest', 'user:loader group:analysts');
+export default groupsCommand('role', 'ingest', 'user:loader group:analysts');

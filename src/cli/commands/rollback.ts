@@ -1,29 +1,24 @@
-import { printPlan } from '../changes.ts';
-import { confirm } from '../confirm.ts';
-import { connectToService } from '../connection.ts';
-import { printImpact } from '../insight/impact.ts';
-import { type ChangeOptions, changeCommand, reportOutcome } from '../outcome.ts';
-import { print } from '../output.ts';
+import { type CommitOptions, showAndCommit } from '../commit.ts';
+import { impactOptions } from '../insight/gate.ts';
+import { changeCommand } from '../outcome.ts';
 import { wholeNumber } from '../values.ts';
 
-export default changeCommand(
-  'rollback',
-  'Bring back the policies, groups and roles of an earlier revision',
-  'beamgate rollback 11',
+export default impactOptions(
+  changeCommand(
+    'rollback',
+    'Bring back the policies, groups and roles of an earlier revision',
+    'beamgate rollback 11',
+    'beamgate rollback 11 --policy billing-reads-orders',
+  ),
 )
   .helpGroup('Policies:')
   .argument('<revision>', 'the revision to go back to', wholeNumber())
+  .option('--policy <name>', 'bring back only this policy')
   .option('-y, --yes', 'do not ask')
-  .action(async (to: number, options: ChangeOptions & { yes?: boolean }) => {
-    const service = connectToService(options);
-    const plan = await service.planRollback(to);
-    if (!options.json || !options.yes) {
-      printPlan(plan);
-      if (plan.changes.length > 0) printImpact(await service.rollbackImpact({ to }));
-      print('Revocations and modes stay as they are.');
-    }
-    if (plan.changes.length > 0) await confirm(`Go back to revision ${to}?`, options);
-    const { message } = options;
-    const outcome = await service.rollback({ to, baseRevision: plan.revision, message });
-    await reportOutcome(service, outcome, options);
-  });
+  .action((to: number, { policy, ...options }: CommitOptions & { policy?: string }) =>
+    showAndCommit(
+      { to, policy },
+      `Go back to revision ${to}? Revocations and modes stay as they are.`,
+      options,
+    ),
+  );

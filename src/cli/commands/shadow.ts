@@ -1,7 +1,8 @@
 import type { ShadowReport } from '../../client/index.ts';
+import { lacks, tripped, UNRECORDED_USE } from '../../insight/index.ts';
 import { connectToService, serviceCommand } from '../connection.ts';
 import { EXIT, Failure } from '../failure.ts';
-import { failOnOption, type GateOptions, lacks, tripped, UNRECORDED_USE } from '../insight/gate.ts';
+import { failOnOption, type GateOptions } from '../insight/gate.ts';
 import { noteCaveats, printClients } from '../insight/phrases.ts';
 import { queryOf, type RecordedOptions, recordedOptions } from '../insight/recorded.ts';
 import { counted, print, printJson, printTable } from '../output.ts';
@@ -28,7 +29,7 @@ export default recordedOptions(
   .addOption(failOnOption(GATES))
   .action(async (options: RecordedOptions & GateOptions) => {
     const report = await connectToService(options).shadowReport(queryOf(options));
-    const failedOn = tripped(GATES, report, options);
+    const failedOn = tripped(GATES, report, options.failOn);
     if (options.json) printJson({ ...report, failedOn });
     else printReport(report);
     if (failedOn.length > 0) {

@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import { describeDecision, formatPolicySet } from '../../policy/index.ts';
 import { connectToService, serviceCommand } from '../connection.ts';
 import { noteCaveats, placeOf } from '../insight/phrases.ts';
@@ -21,7 +22,9 @@ export default recordedOptions(
     const query = { ...queryOf(options), missing: options.missing };
     const suggestion = await connectToService(options).suggest(query);
     const { policies, uncovered, since } = suggestion;
-    const text = formatPolicySet({ groups: {}, roles: {}, policies });
+    // A source of its own, or applying one suggestion would remove the one before.
+    const source = `suggested-${hash('sha256', JSON.stringify(policies)).slice(0, 8)}`;
+    const text = formatPolicySet({ groups: {}, roles: {}, policies }, source);
     if (options.out) await replaceFile(options.out, text);
     if (options.json) return printJson(suggestion);
 

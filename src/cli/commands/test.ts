@@ -21,7 +21,7 @@ export default new Command('test')
   .addHelpText('after', examples('beamgate test policies.test.yaml'))
   .action((files: string[], options: { file?: string[]; json?: true }) => {
     const policyFiles = readSources(options.file ?? []);
-    const results = readSources(files).flatMap((source) => runFile(source, policyFiles));
+    const results = readSources(files, 'test').flatMap((source) => runFile(source, policyFiles));
     const failures = results.filter((result) => result.failure);
     const passed = results.length - failures.length;
     if (failures.length > 0) process.exitCode = EXIT.no;

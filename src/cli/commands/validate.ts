@@ -12,7 +12,7 @@ export default new Command('validate')
   .description(
     'Check policy files for mistakes, offline, and warn of policies that can never apply. Files given together are read as one set.',
   )
-  .argument('<file...>', 'YAML or JSON; `-` is standard input')
+  .argument('<path...>', 'YAML or JSON files, or folders of them; `-` is standard input')
   .option('--json', 'print the result as JSON')
   .addHelpText('after', examples('beamgate validate policies/*.yaml'))
   .action((files: string[], options: { json?: true }) => {

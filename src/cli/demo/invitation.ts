@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { cliScript } from '../../sandbox/artifacts.ts';
 import { BROKER_ROLE } from '../../sandbox/index.ts';
 import { print } from '../output.ts';
-import { PEOPLE, SOURCE, type Stage } from './stage.ts';
+import { PEOPLE, type Stage } from './stage.ts';
 
 const USERS = ['alice', 'bob', 'billing', 'scanner', 'tara', 'olga', 'erik', BROKER_ROLE];
 
@@ -60,7 +60,7 @@ export function showInvitation({ stack, issuer, policyFile }: Stage, manifest: s
   print('  beamgate check --user alice --access produce --resource sales/orders/audit');
   print('  beamgate audit --user billing');
   print('  beamgate revoke user alice --wait');
-  print(`  beamgate apply -f ${shellWord(policyFile)} --source ${SOURCE}`);
+  print(`  beamgate apply -f ${shellWord(policyFile)}`);
 }
 
 function shellWord(path: string): string {

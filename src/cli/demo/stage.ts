@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { Standing } from '../../client/index.ts';
+import type { RoleAssignment } from '../../client/index.ts';
 import type { PolicySet } from '../../policy/index.ts';
 import { examplePath } from '../../sandbox/artifacts.ts';
 import {
@@ -22,11 +22,11 @@ export interface Stage {
   policies: PolicySet;
 }
 
-/** The source under which the demo applies its policies. */
-export const SOURCE = 'demo';
+/** The source that the sample policies state. */
+export const SOURCE = 'example';
 
 /** Who can sign in to the console through the issuer, and as what. */
-export const PEOPLE: Record<string, Standing> = {
+export const PEOPLE: Record<string, RoleAssignment> = {
   olga: { role: 'administrator' },
   tara: { role: 'owner', tenants: ['sales'] },
 };

@@ -1,5 +1,5 @@
+import { exported } from '../../api/export.ts';
 import type { Review, ReviewedGrant } from '../../insight/index.ts';
-import { exported } from '../../server/audit/export.ts';
 import { print, printTable } from '../output.ts';
 import { showTime } from '../values.ts';
 import { causeOf, limitsOf, placeOf } from './phrases.ts';

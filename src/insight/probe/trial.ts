@@ -6,7 +6,9 @@ import { type Bearing, concernsClusterAdmins } from './catalog.ts';
 import { bind, SOME_NAME, SOME_USER, sampleOf, samplesSuffice } from './names.ts';
 
 /** What an answer may depend on, besides the user, the access and the resource. */
-export type Factor = 'subscription' | 'address' | 'token-group' | 'time';
+export const FACTORS = ['time', 'subscription', 'address', 'token-group'] as const;
+
+export type Factor = (typeof FACTORS)[number];
 
 interface Axis {
   factor: Factor;

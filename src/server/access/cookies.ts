@@ -1,5 +1,5 @@
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { Refusal } from '../../store/refusal.ts';
+import { Refusal } from '../../changes/index.ts';
 
 /** A cookie that scripts cannot read. Over HTTPS its name also keeps other hosts from setting it. */
 export class Cookie {

@@ -1,12 +1,30 @@
 import type { FastifyRequest } from 'fastify';
-import { Refusal } from '../../store/refusal.ts';
+import type { Audience } from '../../api/index.ts';
+import { Refusal } from '../../changes/index.ts';
+import type { AgentPass } from '../../store/agent-tokens.ts';
+import type { ServiceRow } from '../../store/services.ts';
 import type { Store } from '../../store/store.ts';
 import type { Api } from '../context.ts';
-import type { Caller } from './audience.ts';
-import { admitAgent, type Doorkeeper } from './doorkeeper.ts';
+import { type Authenticator, admitAgent } from './authenticator.ts';
+import { actorIn, type Caller } from './caller.ts';
+
+declare module 'fastify' {
+  interface FastifyContextConfig {
+    /** Who may call a route. A route that does not say cannot be registered. */
+    audience?: Audience;
+  }
+  interface FastifyRequest {
+    /** Set on routes for server roles. */
+    caller: Caller;
+    /** Set on routes with a `:service` in their path. */
+    service?: ServiceRow;
+    /** Set on routes for agents. */
+    pass: AgentPass;
+  }
+}
 
 /** Closes every route to all but the audience that it declares, before its body is read. */
-export function guard(app: Api, store: Store, doorkeeper: Doorkeeper): void {
+export function guard(app: Api, store: Store, authenticator: Authenticator): void {
   app.decorateRequest('caller').decorateRequest('service').decorateRequest('pass');
 
   app.addHook('onRoute', (route) => {
@@ -26,8 +44,8 @@ export function guard(app: Api, store: Store, doorkeeper: Doorkeeper): void {
       request.pass = await admitAgent(store, request);
       return;
     }
-    request.caller = await doorkeeper.admit(request);
-    if (!audience.includes(request.caller.role)) {
+    request.caller = await authenticator.admit(request);
+    if (!audience.some((role) => role === request.caller.role)) {
       throw new Refusal('forbidden', `an ${request.caller.role} may not do this`, {
         hint: `it takes an ${audience.join(' or an ')}`,
       });
@@ -36,15 +54,11 @@ export function guard(app: Api, store: Store, doorkeeper: Doorkeeper): void {
   });
 }
 
-export function reaches(caller: Caller, service: { name: string }): boolean {
-  return caller.service === undefined || caller.service === service.name;
-}
-
 async function findService(request: FastifyRequest, store: Store): Promise<void> {
   const { service: name } = request.params as { service?: string };
   if (name === undefined) return;
   const service = await store.services.find('name', name);
-  if (!service || !reaches(request.caller, service)) {
+  if (!service || !actorIn(request.caller, service.name)) {
     throw new Refusal('not-found', `there is no service \`${name}\``, {
       hint: '`beamgate service list` shows them',
     });

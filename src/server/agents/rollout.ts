@@ -1,7 +1,7 @@
 import { setTimeout } from 'node:timers/promises';
+import type { ListedAgent, Rollout } from '../../api/index.ts';
 import type { ServiceRow } from '../../store/services.ts';
 import type { Store } from '../../store/store.ts';
-import type { ListedAgent, Rollout } from './schemas.ts';
 import { agentsOf, hasApplied } from './status.ts';
 
 const POLL_MS = 25;

@@ -1,9 +1,9 @@
+import type { Agent, AgentCounts, ListedAgent, UnguardedBroker } from '../../api/index.ts';
 import type { AgentRow } from '../../store/agents.ts';
 import type { ServiceRow } from '../../store/services.ts';
 import type { Store } from '../../store/store.ts';
 import { isCredible } from '../snapshots/publisher.ts';
 import { SNAPSHOT_FORMAT } from '../snapshots/snapshot.ts';
-import type { Agent, AgentCounts, ListedAgent, UnguardedBroker } from './schemas.ts';
 
 /**
  * A service's agents, judged against the snapshot that it had when its row was read, and the live

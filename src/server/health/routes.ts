@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { PUBLIC } from '../access/audience.ts';
 import type { Api, Context } from '../context.ts';
 
+const PUBLIC = { audience: 'public' } as const;
 const response = { 200: z.object({ status: z.literal('ok') }) };
 const OK = { status: 'ok' } as const;
 
@@ -23,13 +23,19 @@ export function healthRoutes(app: Api, { store, metrics }: Context): void {
 
   app.get('/metrics', {
     config: PUBLIC,
-    schema: { summary: "Get metrics in Prometheus' text format" },
+    schema: {
+      summary: "Get metrics in Prometheus' text format",
+      response: { 200: { content: { 'text/plain': { schema: z.string() } } } },
+    },
     handler: async (_, reply) => reply.type(metrics.contentType).send(await metrics.render()),
   });
 
   app.get('/openapi.json', {
     config: PUBLIC,
-    schema: { summary: 'Get this document' },
+    schema: {
+      summary: 'Get this document',
+      response: { 200: z.looseObject({ openapi: z.string() }) },
+    },
     handler: async () => app.swagger(),
   });
 }

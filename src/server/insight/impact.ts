@@ -1,6 +1,6 @@
+import type { Impact } from '../../api/index.ts';
 import { impact, type Outlook, Service, type Shift, warnings } from '../../insight/index.ts';
 import type { ServiceState } from '../../policy/index.ts';
-import type { Impact } from './schemas.ts';
 
 const ROWS_SHOWN = 1000;
 const SUBJECTS_SHOWN = 100;

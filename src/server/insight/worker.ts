@@ -1,4 +1,4 @@
-import { parentPort } from 'node:worker_threads';
+import { type Actor, isOwner, seesPolicy } from '../../changes/index.ts';
 import {
   draft,
   type Outlook,
@@ -9,9 +9,7 @@ import {
   whatCan,
   whoCan,
 } from '../../insight/index.ts';
-import type { ServiceState } from '../../policy/index.ts';
-import type { Caller } from '../access/audience.ts';
-import { seesPolicy } from '../access/owner.ts';
+import type { Policy, ServiceState } from '../../policy/index.ts';
 import { meaningOf } from './impact.ts';
 
 const JOBS = {
@@ -24,21 +22,23 @@ const JOBS = {
   shadowReport: (service: Service, _: null, outlook: Outlook) => shadowReport(service, outlook),
 };
 
-export type Jobs = typeof JOBS;
+export type Job = keyof typeof JOBS;
+export type Input<J extends Job> = Parameters<(typeof JOBS)[J]>[1];
+export type Output<J extends Job> = ReturnType<(typeof JOBS)[J]>;
 
 export interface Order {
-  job: keyof Jobs;
+  job: Job;
   input: unknown;
   /** Absent if it is that of the order before. */
   state?: ServiceState;
-  outlook: Outlook;
-  caller: Caller;
+  context: Outlook;
+  actor: Actor;
 }
 
 let service: Service;
 
-parentPort?.on('message', ({ job, input, state, outlook, caller }: Order) => {
+export default function answer({ job, input, state, context, actor }: Order) {
   if (state) service = new Service(state);
-  const sees: Outlook['sees'] = caller.tenants && ((policy) => seesPolicy(caller, policy));
-  parentPort?.postMessage(JOBS[job](service, input as never, { ...outlook, sees }));
-});
+  const sees = isOwner(actor) ? (policy: Policy) => seesPolicy(actor, policy) : undefined;
+  return JOBS[job](service, input as never, { ...context, sees });
+}

@@ -1,11 +1,10 @@
-import type { z } from 'zod';
-import type { Item } from '../../store/contents.ts';
-import type { policyQuery } from './schemas.ts';
+import type { ParsedQuery } from '../../api/index.ts';
+import type { Item } from '../../changes/index.ts';
 
 const texts = new WeakMap<Item, string>();
 
 /** The test that a policy must pass to be among a search's results. */
-export function matcher(query: z.output<typeof policyQuery>): (item: Item<'policy'>) => boolean {
+export function matcher(query: ParsedQuery<'searchPolicies'>): (item: Item<'policy'>) => boolean {
   const { search = '', effect, access, source } = query;
   const words = [...new Set(search.toLowerCase().split(/\s+/).filter(Boolean))];
   return (item) => {
@@ -14,7 +13,7 @@ export function matcher(query: z.output<typeof policyQuery>): (item: Item<'polic
     return (
       (!effect || item.value[effect] !== undefined) &&
       (!access || types.includes(access) || types.includes('all')) &&
-      (!source || item.source === source) &&
+      (!source || item.sources.includes(source)) &&
       words.every((word) => textOf(item).includes(word))
     );
   };

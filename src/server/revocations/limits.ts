@@ -1,6 +1,6 @@
+import type { Agent, ListedAgent } from '../../api/index.ts';
 import { formatTime, type Mode, quote, type Revocation } from '../../policy/index.ts';
 import type { Sighting } from '../../store/audit/model.ts';
-import type { Agent, ListedAgent } from '../agents/schemas.ts';
 
 const NAMES_SHOWN = 5;
 

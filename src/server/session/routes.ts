@@ -1,118 +1,83 @@
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { z } from 'zod';
+import type { Session, SignInError } from '../../api/index.ts';
+import { localPath } from '../../api/session.ts';
+import { describeAssignment, Refusal } from '../../changes/index.ts';
 import { HOUR, MINUTE } from '../../store/audit/schema.ts';
 import type { Identity } from '../../store/sessions.ts';
-import { describeStanding } from '../../store/standing.ts';
 import type { Store } from '../../store/store.ts';
-import { type Caller, PUBLIC } from '../access/audience.ts';
+import { type Authenticator, callerWith } from '../access/authenticator.ts';
+import { type Caller, summarize } from '../access/caller.ts';
 import { Cookie, refuseCrossSite } from '../access/cookies.ts';
-import { type AccessOptions, callerWith, type Doorkeeper } from '../access/doorkeeper.ts';
-import { SingleSignOn } from '../access/identity-provider.ts';
-import type { Api } from '../context.ts';
-import { type SignInError, sessionSchema } from './schemas.ts';
+import type { SingleSignOn } from '../access/identity-provider.ts';
+import type { Handlers } from '../handlers.ts';
 
 const SESSION_MS = 8 * HOUR;
 const ATTEMPT_MS = 10 * MINUTE;
 
-/** A path on this server. Browsers read `//host` and `/\host` as other servers. */
-const localPath = z
-  .string()
-  .regex(/^\/(?![/\\])[!-~]{0,2000}$/)
-  .catch('/');
-
-export function sessionRoutes(
-  api: Api,
-  store: Store,
-  doorkeeper: Doorkeeper,
-  { oidc, publicUrl }: AccessOptions,
-): void {
-  const provider = oidc?.client && new SingleSignOn(oidc.settings, oidc.client);
-  const singleSignOn = provider !== undefined;
-  const response = { 200: sessionSchema };
-
-  async function open(reply: FastifyReply, identity: Identity, caller: Caller): Promise<void> {
-    const by = {
-      actor: caller.name,
-      detail: `as ${describeStanding(caller)} from ${reply.request.ip}`,
-    };
-    const secret = await store.sessions.open(identity, Date.now() + SESSION_MS, by);
-    doorkeeper.cookie.set(reply, secret, SESSION_MS);
-  }
-
-  api.get('/session', {
-    config: PUBLIC,
-    schema: { summary: 'Say who is calling, if anybody', response },
-    handler: async (request) => {
-      const byToken = request.headers.authorization !== undefined;
-      const caller = await (byToken ? doorkeeper.admit(request) : doorkeeper.inSession(request));
-      return { caller: caller ?? null, singleSignOn };
-    },
-  });
-
-  api.post('/session', {
-    config: PUBLIC,
-    bodyLimit: 4096,
-    schema: {
-      summary: 'Sign in with an API token',
-      body: z.strictObject({ token: z.string().trim() }),
-      response,
-    },
-    handler: async (request, reply) => {
-      refuseCrossSite(request);
-      await doorkeeper.refuseIfLimited(request);
-      const token = await doorkeeper.apiToken(request, request.body.token);
-      const caller = callerWith(token);
-      await open(reply, { tokenId: token.id }, caller);
-      return { caller, singleSignOn };
-    },
-  });
-
-  api.delete('/session', {
-    config: PUBLIC,
-    schema: { summary: 'Sign out' },
-    handler: async (request, reply) => {
-      refuseCrossSite(request);
-      await store.sessions.close(doorkeeper.cookie.read(request) ?? '');
-      doorkeeper.cookie.clear(reply);
-      return reply.code(204).send();
-    },
-  });
-
-  if (!provider) return;
-  api.addHook('onClose', () => provider.close());
+export function sessionHandlers(
+  authenticator: Authenticator,
+  provider: SingleSignOn | undefined,
+  publicUrl: string | undefined,
+) {
   // Lax, since it must come along when the identity provider sends the browser back.
   const pending = new Cookie('beamgate-sign-in', 'lax', publicUrl);
   const originOf = (request: FastifyRequest) =>
     publicUrl ?? `${request.protocol}://${request.host}`;
 
-  api.get('/session/oidc', {
-    config: PUBLIC,
-    schema: {
-      summary: 'Send the browser to the identity provider',
-      querystring: z.object({ returnTo: localPath }),
+  const sessionOf = (caller: Caller | undefined): Session => ({
+    caller: caller ? { name: caller.name, ...summarize(caller) } : null,
+    singleSignOn: provider !== undefined,
+  });
+
+  async function open(store: Store, reply: FastifyReply, identity: Identity, caller: Caller) {
+    const roles = new Set(caller.assignments.map(describeAssignment));
+    const by = {
+      actor: caller.name,
+      detail: `as ${[...roles].join(' and ')} from ${reply.request.ip}`,
+    };
+    const secret = await store.sessions.open(identity, Date.now() + SESSION_MS, by);
+    authenticator.cookie.set(reply, secret, SESSION_MS);
+  }
+
+  return {
+    async getSession({ request }) {
+      const byToken = request.headers.authorization !== undefined;
+      return sessionOf(
+        await (byToken ? authenticator.admit(request) : authenticator.inSession(request)),
+      );
     },
-    handler: async (request, reply) => {
+
+    async openSession({ store, request, reply, body }) {
+      refuseCrossSite(request);
+      await authenticator.refuseIfLimited(request);
+      const token = await authenticator.apiToken(request, body.token);
+      const caller = callerWith(token);
+      await open(store, reply, { tokenId: token.id }, caller);
+      return sessionOf(caller);
+    },
+
+    async closeSession({ store, request, reply }) {
+      refuseCrossSite(request);
+      await store.sessions.close(authenticator.cookie.read(request) ?? '');
+      authenticator.cookie.clear(reply);
+    },
+
+    async beginSignOn({ request, reply, query }) {
+      if (!provider) throw noProvider();
       try {
         const callback = new URL('/api/v1/session/callback', originOf(request));
         const { url, attempt } = await provider.begin(callback);
-        pending.set(
-          reply,
-          String(new URLSearchParams({ ...attempt, ...request.query })),
-          ATTEMPT_MS,
-        );
+        pending.set(reply, String(new URLSearchParams({ ...attempt, ...query })), ATTEMPT_MS);
         return reply.redirect(url.href);
       } catch (error) {
         request.log.warn({ cause: causeOf(error) }, 'the identity provider cannot be reached');
         return turnBack(reply, 'unreachable');
       }
     },
-  });
 
-  api.get('/session/callback', {
-    config: PUBLIC,
-    schema: { summary: 'Take the browser back from the identity provider' },
-    handler: async (request, reply) => {
-      await doorkeeper.refuseIfLimited(request);
+    async finishSignOn({ store, request, reply }) {
+      if (!provider) throw noProvider();
+      await authenticator.refuseIfLimited(request);
       const kept = Object.fromEntries(new URLSearchParams(pending.read(request)));
       pending.clear(reply);
       let identity: Identity;
@@ -123,18 +88,25 @@ export function sessionRoutes(
         const { principal, groups } = await provider.finish(address, { state, nonce, verifier });
         identity = { user: principal, groups: groups ?? [] };
       } catch (error) {
-        await doorkeeper.failure(request, causeOf(error));
+        await authenticator.failure(request, causeOf(error));
         return turnBack(reply, 'failed');
       }
-      const caller = await doorkeeper.callerFor(identity);
+      const caller = await authenticator.callerFor(identity);
       if (!caller) {
-        await doorkeeper.failure(request, `\`user:${identity.user}\` has no role on this server`);
+        await authenticator.failure(
+          request,
+          `\`user:${identity.user}\` has no role on this server`,
+        );
         return turnBack(reply, 'no-role');
       }
-      await open(reply, identity, caller);
+      await open(store, reply, identity, caller);
       return reply.redirect(localPath.parse(kept.returnTo));
     },
-  });
+  } satisfies Partial<Handlers>;
+}
+
+function noProvider(): Refusal {
+  return new Refusal('not-found', 'this server has no single sign-on');
 }
 
 function turnBack(reply: FastifyReply, error: SignInError): FastifyReply {

@@ -11,8 +11,8 @@ const PARTS_PER_KIND = 64;
  * small change leaves nearly all parts as they were, and costs little however large the service is.
  */
 export class PartWriter {
-  readonly #memberships = new Dealer<string[]>();
-  readonly #policies = new Dealer<Policy>();
+  readonly #memberships = new PartCache<string[]>();
+  readonly #policies = new PartCache<Policy>();
   #roles = new Map<string, string[]>();
 
   write(state: ServiceState): Line[] {
@@ -21,10 +21,10 @@ export class PartWriter {
     const { subjects, policies, ...rules } = compile({ ...state, policies: [] });
     return [
       new Line(JSON.stringify({ rules })),
-      ...this.#memberships.deal([...itemsOf('group', state.groups), ...roles], (items) => ({
+      ...this.#memberships.write([...itemsOf('group', state.groups), ...roles], (items) => ({
         subjects: items.map(({ name }) => defineSubject(name, state)),
       })),
-      ...this.#policies.deal(
+      ...this.#policies.write(
         state.policies.map((policy) => ({ name: policy.name, value: policy })),
         (items) => policiesPart({ ...state, policies: items.map(({ value }) => value) }),
       ),
@@ -73,14 +73,14 @@ function areSame<T>(some: readonly Item<T>[], others: readonly Item<T>[]): boole
   );
 }
 
-/** Deals items into parts, and writes only those that differ from its last deal. */
-class Dealer<T> {
+/** Sorts items into parts, and writes only the parts that differ from the last time. */
+class PartCache<T> {
   #last: ({ items: Item<T>[]; line: Line } | undefined)[] = [];
 
-  deal(all: readonly Item<T>[], write: (items: Item<T>[]) => object): Line[] {
-    const hands = Array.from({ length: PARTS_PER_KIND }, (): Item<T>[] => []);
-    for (const item of all) hands[crc32(item.name) % PARTS_PER_KIND]?.push(item);
-    this.#last = hands.map((items, at) => {
+  write(all: readonly Item<T>[], write: (items: Item<T>[]) => object): Line[] {
+    const parts = Array.from({ length: PARTS_PER_KIND }, (): Item<T>[] => []);
+    for (const item of all) parts[crc32(item.name) % PARTS_PER_KIND]?.push(item);
+    this.#last = parts.map((items, at) => {
       const last = this.#last[at];
       if (items.length === 0) return undefined;
       if (last && areSame(items, last.items)) return last;
@@ -89,7 +89,7 @@ class Dealer<T> {
     return this.#last.flatMap((part) => part?.line ?? []);
   }
 
-  /** Has the next deal write the parts that hold such a value. */
+  /** Has the next `write` renew the parts that hold such a value. */
   forget(isStale: (value: T) => boolean): void {
     this.#last = this.#last.map((part) =>
       part?.items.some(({ value }) => isStale(value)) ? undefined : part,

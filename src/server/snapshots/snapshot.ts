@@ -3,7 +3,6 @@ import { Line } from './line.ts';
 import type { Signer } from './signer.ts';
 
 export const SNAPSHOT_FORMAT = 1;
-export const SNAPSHOT_TYPE = 'application/vnd.beamgate.snapshot';
 
 /** A signed head, and the parts that it names by their digests. See docs/protocol.md. */
 export class Snapshot {

@@ -1,5 +1,5 @@
 import { sql } from 'kysely';
-import type { Activity, Reach } from './model.ts';
+import type { Activity, EventScope } from './model.ts';
 import { MINUTES_KEPT, SPANS } from './roll-up.ts';
 import { ALL_TENANTS, type AuditDatabase, DAY, MINUTE } from './schema.ts';
 
@@ -16,7 +16,7 @@ interface Buckets {
 /** What was allowed, refused and lost over a time, widened to whole minutes, hours or days. */
 export async function activity(
   db: AuditDatabase,
-  { serviceId, tenants, since, until }: Reach & { since: number; until: number },
+  { serviceId, tenants, since, until }: EventScope & { since: number; until: number },
 ): Promise<Activity> {
   const isRecent = since > Date.now() - MINUTES_KEPT;
   const step =
@@ -25,7 +25,7 @@ export async function activity(
   const first = since - (since % step);
   const end = until - (until % step) + step;
   const within = ({ span, from, to }: Buckets) => sql<boolean>`"serviceId" = ${serviceId}
-    and span = ${span} and tenant in (${sql.join(tenants ?? [ALL_TENANTS])})
+    and span = ${span} and tenant in (${sql.join(tenants === 'all' ? [ALL_TENANTS] : tenants)})
     and start >= ${from} and start < ${to}`;
 
   const points = await db

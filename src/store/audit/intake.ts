@@ -1,6 +1,6 @@
 import { z } from 'zod';
+import { Refusal } from '../../changes/index.ts';
 import { insertAll } from '../database.ts';
-import { Refusal } from '../refusal.ts';
 import { EVENT_KINDS } from './model.ts';
 import { placeOf } from './place.ts';
 import { type AuditDatabase, DAY, type EventRow, openDays, takeTurn } from './schema.ts';

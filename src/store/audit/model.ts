@@ -1,53 +1,45 @@
-import { z } from 'zod';
+import type { Tenants } from '../../changes/index.ts';
 
 export const EVENT_KINDS = ['access', 'connected', 'cut-off', 'sign-in', 'lost'] as const;
 
 export type EventKind = (typeof EVENT_KINDS)[number];
 
-const time = z.int().describe('Milliseconds since the epoch');
+/** What an event and a recorded use both say. docs/audit.md describes the fields. */
+interface Recorded {
+  user?: string;
+  operation?: string;
+  resource?: string;
+  cluster?: string;
+  subscription?: string;
+  address?: string;
+  tokenGroups?: string[] | 'unknown';
+  allowed: boolean;
+  shadow?: boolean;
+  reason: string;
+  policy?: string;
+  count: number;
+  lastTime: number;
+}
 
-/** What an event and a recorded use both say of an access. */
-const access = z.object({
-  user: z.string().optional(),
-  operation: z.string().optional(),
-  resource: z.string().optional(),
-  cluster: z.string().optional(),
-  subscription: z.string().optional(),
-  address: z.string().optional(),
-  tokenGroups: z.union([z.array(z.string()), z.literal('unknown')]).optional(),
-  allowed: z.boolean().describe('What the client got'),
-  shadow: z.boolean().optional().describe('In mode `shadow`: whether the policies would allow it'),
-  reason: z.string(),
-  policy: z.string().optional(),
-  count: z.int(),
-  lastTime: time,
-});
-
-export const auditEventSchema = access
-  .extend({
-    id: z.int(),
-    kind: z.enum(EVENT_KINDS),
-    time,
-    agent: z.string(),
-    revision: z.int().optional(),
-    token: z.string().optional(),
-    detail: z.string().optional(),
-  })
-  .meta({ id: 'AuditEvent' });
-
-export type AuditEvent = z.infer<typeof auditEventSchema>;
-
-export const useSchema = access.extend({
-  user: z.string(),
-  operation: z.string(),
-  firstTime: time,
-});
+export interface AuditEvent extends Recorded {
+  id: number;
+  kind: EventKind;
+  time: number;
+  agent: string;
+  revision?: number;
+  token?: string;
+  detail?: string;
+}
 
 /**
  * All the times that one client did one thing, rolled up. `resource` has no domain or partition;
  * `reason` and `policy` are those of the last time.
  */
-export type Use = z.infer<typeof useSchema>;
+export interface Use extends Recorded {
+  user: string;
+  operation: string;
+  firstTime: number;
+}
 
 /** The last time that a broker let a user in by a way that some revocations do not reach. */
 export interface Sighting {
@@ -58,26 +50,28 @@ export interface Sighting {
   lastTime: number;
 }
 
-const counts = z.object({ allowed: z.int(), refused: z.int(), lost: z.int() });
+interface Counts {
+  allowed: number;
+  refused: number;
+  lost: number;
+}
 
-export const activitySchema = z.object({
-  step: z.int().describe('The length of each point of the series, in milliseconds'),
-  series: z.array(counts.extend({ start: time })),
-  totals: counts,
-  mostRefused: z.array(z.object({ user: z.string(), count: z.int() })),
-});
-
-export type Activity = z.infer<typeof activitySchema>;
+export interface Activity {
+  step: number;
+  series: (Counts & { start: number })[];
+  totals: Counts;
+  mostRefused: { user: string; count: number }[];
+}
 
 /** What every question to the trail is limited to. */
-export interface Reach {
+export interface EventScope {
   serviceId: string;
   /** Only what happened in these tenants. */
-  tenants?: readonly string[];
+  tenants: Tenants;
   since?: number;
 }
 
-export interface EventFilter extends Reach {
+export interface EventFilter extends EventScope {
   until?: number;
   user?: string;
   /** A tenant, namespace or topic, with all that is in it. */
@@ -90,7 +84,7 @@ export interface EventFilter extends Reach {
   agent?: string;
 }
 
-export interface UseFilter extends Reach {
+export interface UseFilter extends EventScope {
   user?: string;
   /** By default what was allowed. Otherwise where mode `shadow` saw the policies and Pulsar differ. */
   disagreements?: boolean;

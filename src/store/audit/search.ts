@@ -19,14 +19,13 @@ export async function search(
   db: AuditDatabase,
   filter: EventFilter & { before?: Position; limit: number },
 ): Promise<AuditEvent[]> {
-  const { before, limit } = filter;
+  const { before, limit, tenants } = filter;
   const latest = Math.min(filter.until ?? Number.MAX_SAFE_INTEGER, before?.time ?? Infinity);
   const index = indexFor(filter);
   // An index finds one tenant's events, but not those of several.
   const isBroad = index === 'path' && !placeOf(filter.resource ?? null).tenant;
-  const parts = (isBroad && filter.tenants?.map((resource) => ({ ...filter, resource }))) || [
-    filter,
-  ];
+  const parts =
+    isBroad && tenants !== 'all' ? tenants.map((resource) => ({ ...filter, resource })) : [filter];
   const isSliced = !isPostgres(db) && !BY_DAY.includes(index);
   const stretches = await (isSliced ? bySlices : byDay)(db, filter.since ?? 0, latest);
 
@@ -77,7 +76,7 @@ export async function uses(
   query = filter.disagreements
     ? query.whereRef('shadow', '<>', 'allowed')
     : query.where('allowed', '=', 1);
-  if (tenants) query = query.where('tenant', 'in', tenants);
+  if (tenants !== 'all') query = query.where('tenant', 'in', tenants);
   if (since !== undefined) query = query.where('lastTime', '>=', since);
   if (user !== undefined) query = query.where('user', '=', user);
   const rows = await query
@@ -94,7 +93,7 @@ function indexFor(filter: EventFilter): string {
   if (place.topic) return 'path';
   const name = NAMES.find((column) => filter[column] !== undefined);
   if (name && name !== 'operation' && name !== 'agent') return name;
-  if (place.tenant || filter.tenants) return 'path';
+  if (place.tenant || filter.tenants !== 'all') return 'path';
   return name ?? (filter.allowed === false ? 'refusal' : 'time');
 }
 
@@ -119,7 +118,7 @@ function matching(db: AuditDatabase, filter: EventFilter, index?: string) {
     ...equal.map(
       ([column, value]) => typeof value === 'string' && sql`${sql.ref(column)} = ${value}`,
     ),
-    filter.tenants && sql`tenant in (${sql.join(filter.tenants)})`,
+    filter.tenants !== 'all' && sql`tenant in (${sql.join(filter.tenants)})`,
     filter.allowed !== undefined && sql`allowed = ${sql.lit(Number(filter.allowed))}`,
     filter.allowed === false && kind === undefined && sql`kind <> 'lost'`,
     // `0` is the character after `/`.

@@ -1,6 +1,6 @@
-import { parentPort, workerData } from 'node:worker_threads';
+import { workerData } from 'piscina';
+import { Refusal, type RefusalCode } from '../../changes/index.ts';
 import { type Location, openDatabase } from '../database.ts';
-import { Refusal, type RefusalCode } from '../refusal.ts';
 import { activity } from './activity.ts';
 import { ingest } from './intake.ts';
 import { prune } from './prune.ts';
@@ -23,29 +23,24 @@ const JOBS = {
 
 export type Jobs = typeof JOBS;
 
-export interface Order {
-  id: number;
-  job: keyof Jobs;
-  input: unknown;
-}
-
-export interface Answer {
-  id: number;
-  output?: unknown;
-  /** An error's own fields do not survive the way between threads, so they travel apart. */
-  failure?: { message: string; code?: string; refusal?: RefusalCode };
+/** An error's own fields do not survive the way between threads, so they travel as plain data. */
+export interface Failure {
+  message: string;
+  code?: string;
+  refusal?: RefusalCode;
 }
 
 const db = openDatabase<AuditTables>(workerData as Location, AUDIT_FILE);
 
-async function carryOut({ id, job, input }: Order): Promise<Answer> {
+export default async function carryOut({ job, input }: { job: keyof Jobs; input: never }) {
   try {
-    return { id, output: await JOBS[job](db, input as never) };
+    return await JOBS[job](db, input);
   } catch (error) {
     const { message, code } = error as NodeJS.ErrnoException;
-    const refusal = error instanceof Refusal ? error.code : undefined;
-    return { id, failure: { message, code, refusal } };
+    throw {
+      message,
+      code,
+      refusal: error instanceof Refusal ? error.code : undefined,
+    } satisfies Failure;
   }
 }
-
-parentPort?.on('message', async (order: Order) => parentPort?.postMessage(await carryOut(order)));

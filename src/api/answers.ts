@@ -1,0 +1,170 @@
+// What `src/insight` finds, as the API gives it. docs/insight.md explains each answer.
+
+import { z } from 'zod';
+import { CAVEATS, FACTORS } from '../insight/index.ts';
+import { ACCESS_TYPES, policySchema } from '../policy/index.ts';
+import { accessTypes, decisionSchema } from './check.ts';
+import { names, time, tokenGroups } from './fields.ts';
+
+const text = z.string().optional();
+const { allowed, code, policy, shadowed } = decisionSchema.shape;
+const place = { resource: text, cluster: text };
+const dependsOn = z.array(z.enum(FACTORS)).describe('Empty if it holds in all circumstances');
+const lastUsed = time.nullable();
+
+const dated = z.object({
+  revision: z.int().describe('The revision that the answer is about'),
+  since: time.describe('The start of the recorded use that was read'),
+});
+
+const qualified = dated.extend({
+  exhaustive: z.boolean().describe('Whether nothing can be missing'),
+  caveats: z.array(
+    z.object({
+      code: z.enum(Object.keys(CAVEATS) as (keyof typeof CAVEATS)[]),
+      message: z.string(),
+    }),
+  ),
+});
+
+const example = z
+  .object({
+    user: z.string(),
+    access: z.enum(ACCESS_TYPES).optional(),
+    operation: text,
+    resource: text,
+    targetCluster: text,
+    subscription: text,
+    address: text,
+    tokenGroups: tokenGroups.readonly().optional(),
+    at: text,
+  })
+  .meta({ id: 'Example', description: 'A request for `check` that shows it' })
+  .optional();
+
+const ruling = z.object({
+  allowed,
+  code,
+  policy,
+  via: text.describe('The subject by which that policy names the client'),
+  dependsOn,
+  limitedBy: names.optional().describe('The deny policies that take it away in some circumstances'),
+  subscriptions: names.optional(),
+  addresses: names.optional(),
+  validUntil: text,
+  access: accessTypes,
+});
+
+const clients = z.array(
+  z
+    .object({
+      user: z.string(),
+      lastSeen: time,
+      shadowed,
+      accessCount: z.int(),
+      accesses: z
+        .array(
+          z.object({
+            operation: z.string(),
+            ...place,
+            subscription: text,
+            addresses: names,
+            count: z.int(),
+            lastSeen: time,
+            code,
+            policy,
+            shadowed,
+          }),
+        )
+        .describe('The latest few, of `accessCount`'),
+    })
+    .meta({ id: 'AffectedClient' }),
+);
+
+const shift = z
+  .object({
+    subjects: names.describe('The first 100, of `subjectCount`'),
+    subjectCount: z.int(),
+    access: accessTypes,
+    ...place,
+    policy,
+    dependsOn,
+    example,
+  })
+  .meta({ id: 'Shift' });
+
+export const impactSchema = qualified
+  .extend({
+    gains: z.array(shift),
+    losses: z.array(shift),
+    cutOff: clients,
+    totals: z
+      .object({ gains: z.int(), losses: z.int(), cutOff: z.int() })
+      .describe('Each list holds its first 1,000, of this many'),
+    replayed: z.int().describe('How many recorded uses were replayed'),
+    warnings: z
+      .array(z.object({ policy: z.string(), message: z.string(), hint: text }))
+      .describe('Of the policies that it writes, those that can never apply'),
+  })
+  .meta({ id: 'Impact' });
+
+const holders = z.array(ruling.extend({ subject: z.string(), example }));
+
+export const whoCanSchema = qualified.extend({
+  allowed: holders,
+  refused: holders.describe('Those whom an allow policy names, and who are refused all the same'),
+});
+
+export const whatCanSchema = qualified.extend({
+  standing: z
+    .object({ allowed, code, policy })
+    .nullable()
+    .describe('What settles every request alike: a superuser, a revocation, or mode `off`'),
+  entitlements: z
+    .array(ruling.extend({ ...place, example }))
+    .describe('The widest first. Of those that cover a resource, the last counts'),
+});
+
+const grants = z.array(
+  z.object({ policy: z.string(), subjects: names, validUntil: text, lastUsed }),
+);
+
+export const reviewSchema = qualified.extend({
+  access: z.array(ruling.extend({ subject: z.string(), ...place, lastUsed })),
+  next: z.int().nullable(),
+  superusers: z.array(z.object({ subject: z.string(), code, policy, lastUsed })),
+  unused: grants,
+  endingSoon: grants,
+});
+
+export const suggestionSchema = qualified.extend({
+  policies: z.array(policySchema),
+  uncovered: clients.describe('The use that no allow policy can let through'),
+});
+
+export const draftSchema = dated.extend({
+  decision: decisionSchema,
+  policies: z.array(policySchema).describe('Each alone would allow it; the weakest is first'),
+});
+
+export const shadowReportSchema = qualified.extend({
+  wouldBreak: clients,
+  wouldGain: clients,
+  tenants: z.array(
+    z.object({
+      tenant: z.string().nullable().describe('Null for calls that concern the whole cluster'),
+      clients: z.int(),
+      wouldBreak: z.int(),
+      wouldGain: z.int(),
+    }),
+  ),
+});
+
+export type Shift = z.infer<typeof shift>;
+export type Impact = z.infer<typeof impactSchema>;
+export type WhoCan = z.infer<typeof whoCanSchema>;
+export type WhatCan = z.infer<typeof whatCanSchema>;
+export type Review = z.infer<typeof reviewSchema>;
+export type Suggestion = z.infer<typeof suggestionSchema>;
+export type Draft = z.infer<typeof draftSchema>;
+export type ShadowReport = z.infer<typeof shadowReportSchema>;

@@ -1,0 +1,65 @@
+import { z } from 'zod';
+import {
+  ACCESS_TYPES,
+  CONDITIONS,
+  LEVELS,
+  questionSchema,
+  REASONS,
+  type ReasonCode,
+} from '../policy/index.ts';
+import { label, names } from './fields.ts';
+
+export const accessTypes = z.array(z.enum(ACCESS_TYPES));
+
+export const decisionSchema = z.object({
+  allowed: z.boolean(),
+  code: z.enum(Object.keys(REASONS) as ReasonCode[]),
+  policy: z.string().nullable().describe('The policy that allowed or denied, where one did'),
+  shadowed: z.boolean().describe("Pulsar's own grants decide, and this is what the policies say"),
+});
+
+export const cluster = label
+  .optional()
+  .describe("The broker's; by default as the agents report it");
+
+const checkSchema = z.strictObject({
+  question: questionSchema,
+  revision: z.int32().min(0).optional().describe('By default the current one'),
+  cluster,
+  agent: label.optional().describe("Decide with this broker's cluster and roles"),
+});
+
+const resultSchema = decisionSchema.extend({
+  revision: z.int(),
+  reason: z.string().describe('The decision in a sentence'),
+  needs: accessTypes.describe('The access types of which one would suffice'),
+  levels: z
+    .array(
+      z.object({
+        level: z.enum(['cluster', ...LEVELS, 'subscription']),
+        name: z.string(),
+        allowedBy: names,
+        deniedBy: names,
+      }),
+    )
+    .describe('Outermost first. Empty where the policies were not consulted'),
+  nearMisses: z
+    .array(
+      z.object({
+        policy: z.string(),
+        misses: z.array(z.object({ condition: z.enum(CONDITIONS), why: z.string() })),
+      }),
+    )
+    .describe('If no policy allows it: the allow policies that almost applied'),
+});
+
+export const checkContract = {
+  check: {
+    summary: 'Decide a request and say why, now or under an earlier revision',
+    body: checkSchema,
+    response: resultSchema,
+  },
+} as const;
+
+export type CheckInput = z.input<typeof checkSchema>;
+export type CheckResult = z.infer<typeof resultSchema>;

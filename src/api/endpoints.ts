@@ -1,0 +1,107 @@
+// Every route of the API, and who may call it. The client loads this file and no schema, so it
+// imports nothing.
+
+const PUBLIC = 'public';
+const AGENTS = 'agent';
+const ADMINISTRATORS = ['administrator'] as const;
+const OVERSEERS = ['administrator', 'auditor'] as const;
+const EDITORS = ['administrator', 'owner'] as const;
+const ALL_ROLES = ['administrator', 'auditor', 'owner'] as const;
+
+const SERVICE = '/services/:service';
+
+export const API_ROOT = '/api/v1';
+
+export const ENDPOINTS = {
+  getSession: ['GET', '/session', PUBLIC],
+  openSession: ['POST', '/session', PUBLIC],
+  closeSession: ['DELETE', '/session', PUBLIC],
+  beginSignOn: ['GET', '/session/oidc', PUBLIC],
+  finishSignOn: ['GET', '/session/callback', PUBLIC],
+
+  listServices: ['GET', '/services', ALL_ROLES],
+  createService: ['POST', '/services', ADMINISTRATORS],
+  getService: ['GET', SERVICE, ALL_ROLES],
+  deleteService: ['DELETE', SERVICE, ADMINISTRATORS],
+  setMode: ['PUT', `${SERVICE}/mode`, ADMINISTRATORS],
+
+  plan: ['POST', `${SERVICE}/plan`, ALL_ROLES],
+  impact: ['POST', `${SERVICE}/impact`, ALL_ROLES],
+  apply: ['POST', `${SERVICE}/apply`, EDITORS],
+  planRollback: ['POST', `${SERVICE}/rollback/plan`, ALL_ROLES],
+  rollbackImpact: ['POST', `${SERVICE}/rollback/impact`, ALL_ROLES],
+  rollback: ['POST', `${SERVICE}/rollback`, EDITORS],
+  export: ['GET', `${SERVICE}/export`, ALL_ROLES],
+  listRevisions: ['GET', `${SERVICE}/revisions`, ALL_ROLES],
+  getRevision: ['GET', `${SERVICE}/revisions/:revision`, ALL_ROLES],
+  listSources: ['GET', `${SERVICE}/sources`, ALL_ROLES],
+  renameSource: ['PATCH', `${SERVICE}/sources/:source`, EDITORS],
+
+  searchPolicies: ['GET', `${SERVICE}/policies`, ALL_ROLES],
+  createPolicy: ['POST', `${SERVICE}/policies`, EDITORS],
+  getPolicy: ['GET', `${SERVICE}/policies/:name`, ALL_ROLES],
+  updatePolicy: ['PUT', `${SERVICE}/policies/:name`, EDITORS],
+  deletePolicy: ['DELETE', `${SERVICE}/policies/:name`, EDITORS],
+
+  'group.list': ['GET', `${SERVICE}/groups`, ALL_ROLES],
+  'group.get': ['GET', `${SERVICE}/groups/:name`, OVERSEERS],
+  'group.uses': ['GET', `${SERVICE}/groups/:name/uses`, OVERSEERS],
+  'group.put': ['PUT', `${SERVICE}/groups/:name`, ADMINISTRATORS],
+  'group.amend': ['PATCH', `${SERVICE}/groups/:name`, ADMINISTRATORS],
+  'group.delete': ['DELETE', `${SERVICE}/groups/:name`, ADMINISTRATORS],
+  'role.list': ['GET', `${SERVICE}/roles`, ALL_ROLES],
+  'role.get': ['GET', `${SERVICE}/roles/:name`, OVERSEERS],
+  'role.uses': ['GET', `${SERVICE}/roles/:name/uses`, OVERSEERS],
+  'role.put': ['PUT', `${SERVICE}/roles/:name`, ADMINISTRATORS],
+  'role.amend': ['PATCH', `${SERVICE}/roles/:name`, ADMINISTRATORS],
+  'role.delete': ['DELETE', `${SERVICE}/roles/:name`, ADMINISTRATORS],
+
+  listRevocations: ['GET', `${SERVICE}/revocations`, OVERSEERS],
+  revoke: ['POST', `${SERVICE}/revocations`, ADMINISTRATORS],
+  undoRevocation: ['DELETE', `${SERVICE}/revocations/:id`, ADMINISTRATORS],
+
+  check: ['POST', `${SERVICE}/check`, ALL_ROLES],
+  whoCan: ['POST', `${SERVICE}/who-can`, ALL_ROLES],
+  whatCan: ['POST', `${SERVICE}/what-can`, ALL_ROLES],
+  review: ['GET', `${SERVICE}/review`, ALL_ROLES],
+  suggest: ['GET', `${SERVICE}/suggestions`, ALL_ROLES],
+  draft: ['POST', `${SERVICE}/draft`, ALL_ROLES],
+  shadowReport: ['GET', `${SERVICE}/shadow`, ALL_ROLES],
+
+  getConnection: ['GET', `${SERVICE}/connection`, OVERSEERS],
+  putConnection: ['PUT', `${SERVICE}/connection`, ADMINISTRATORS],
+  deleteConnection: ['DELETE', `${SERVICE}/connection`, ADMINISTRATORS],
+  testConnection: ['POST', `${SERVICE}/connection/test`, ADMINISTRATORS],
+  lookup: ['GET', `${SERVICE}/lookup`, ALL_ROLES],
+
+  searchEvents: ['GET', `${SERVICE}/events`, ALL_ROLES],
+  exportEvents: ['GET', `${SERVICE}/events/export`, ALL_ROLES],
+  followEvents: ['GET', `${SERVICE}/events/feed`, ALL_ROLES],
+  activity: ['GET', `${SERVICE}/activity`, ALL_ROLES],
+  journal: ['GET', '/journal', OVERSEERS],
+
+  listAgents: ['GET', `${SERVICE}/agents`, OVERSEERS],
+  forgetAgent: ['DELETE', `${SERVICE}/agents/:instance`, ADMINISTRATORS],
+  rollout: ['POST', `${SERVICE}/rollout`, ALL_ROLES],
+  listAgentTokens: ['GET', `${SERVICE}/agent-tokens`, OVERSEERS],
+  createAgentToken: ['POST', `${SERVICE}/agent-tokens`, ADMINISTRATORS],
+  revokeAgentToken: ['DELETE', `${SERVICE}/agent-tokens/:id`, ADMINISTRATORS],
+  sync: ['POST', '/agent/sync', AGENTS],
+  sendEvents: ['POST', '/agent/events', AGENTS],
+
+  getSnapshot: ['GET', `${SERVICE}/snapshot`, OVERSEERS],
+  getKeys: ['GET', '/keys', OVERSEERS],
+  rotateKey: ['POST', '/keys/rotate', ADMINISTRATORS],
+  backup: ['GET', '/backup', ADMINISTRATORS],
+
+  listApiTokens: ['GET', '/api-tokens', OVERSEERS],
+  createApiToken: ['POST', '/api-tokens', ADMINISTRATORS],
+  revokeApiToken: ['DELETE', '/api-tokens/:id', ADMINISTRATORS],
+  listMembers: ['GET', '/members', OVERSEERS],
+  setMember: ['PUT', '/members/:member', ADMINISTRATORS],
+  removeMember: ['DELETE', '/members/:member', ADMINISTRATORS],
+} as const;
+
+export type Endpoint = keyof typeof ENDPOINTS;
+
+export type Audience<E extends Endpoint = Endpoint> = (typeof ENDPOINTS)[E][2];

@@ -1,0 +1,44 @@
+import { z } from 'zod';
+import { time, tokenGroups } from './fields.ts';
+
+export const EVENT_KINDS = ['access', 'connected', 'cut-off', 'sign-in', 'lost'] as const;
+
+export const auditEventSchema = z
+  .object({
+    id: z.int(),
+    kind: z.enum(EVENT_KINDS),
+    time,
+    lastTime: time,
+    count: z.int(),
+    allowed: z.boolean().describe('What the client got'),
+    shadow: z
+      .boolean()
+      .optional()
+      .describe('In mode `shadow`: whether the policies would allow it'),
+    user: z.string().optional(),
+    address: z.string().optional(),
+    token: z.string().optional(),
+    tokenGroups: tokenGroups.optional(),
+    operation: z.string().optional(),
+    resource: z.string().optional(),
+    cluster: z.string().optional(),
+    subscription: z.string().optional(),
+    reason: z.string(),
+    policy: z.string().optional(),
+    detail: z.string().optional(),
+    revision: z.int().optional(),
+    agent: z.string(),
+  })
+  .meta({ id: 'AuditEvent' });
+
+const counts = z.object({ allowed: z.int(), refused: z.int(), lost: z.int() });
+
+export const activitySchema = z.object({
+  step: z.int().describe('The length of each point of the series, in milliseconds'),
+  series: z.array(counts.extend({ start: time })),
+  totals: counts,
+  mostRefused: z.array(z.object({ user: z.string(), count: z.int() })),
+});
+
+export type AuditEvent = z.infer<typeof auditEventSchema>;
+export type Activity = z.infer<typeof activitySchema>;

@@ -1,0 +1,63 @@
+import { stringify } from 'csv-stringify/sync';
+import { describeDecision, REASONS, type ReasonCode } from '../policy/index.ts';
+import type { JournalEntry } from './audit.ts';
+import type { AuditEvent } from './events.ts';
+
+export type ExportFormat = 'json' | 'jsonl' | 'csv';
+
+/** How one kind of record is exported. */
+export interface Layout<T> {
+  fields(record: T): object;
+  /** The fields that CSV has. */
+  columns: string[];
+}
+
+const iso = (time: number) => new Date(time).toISOString();
+
+export const EVENT_LAYOUT: Layout<AuditEvent> = {
+  fields: (event) => ({
+    ...event,
+    time: iso(event.time),
+    lastTime: iso(event.lastTime),
+    why: why(event),
+  }),
+  columns: `id time lastTime kind allowed count user operation resource subscription cluster address
+    reason policy why revision agent shadow token tokenGroups`.split(/\s+/),
+};
+
+export const JOURNAL_LAYOUT: Layout<JournalEntry> = {
+  fields: (entry) => ({ ...entry, time: iso(entry.time) }),
+  columns: ['id', 'time', 'actor', 'action', 'service', 'detail'],
+};
+
+// Quoted, since a spreadsheet that splits at semicolons would find a new cell's start inside a name.
+const SPREADSHEET_SAFE = { escape_formulas: true, quoted_string: true, cast: { boolean: String } };
+
+/** The text of an export, a page at a time. */
+export async function* exported<T>(
+  pages: AsyncIterable<T[]>,
+  { fields, columns }: Layout<T>,
+  format: ExportFormat,
+): AsyncGenerator<string> {
+  let isEmpty = true;
+  if (format === 'csv') yield stringify([columns]);
+  for await (const page of pages) {
+    if (page.length === 0) continue;
+    const records = page.map(fields);
+    const lines = () => records.map((record) => JSON.stringify(record));
+    if (format === 'csv') yield stringify(records, { columns, ...SPREADSHEET_SAFE });
+    else if (format === 'jsonl') yield `${lines().join('\n')}\n`;
+    else yield `${isEmpty ? '[' : ','}\n${lines().join(',\n')}`;
+    isEmpty = false;
+  }
+  if (format === 'json') yield isEmpty ? '[]\n' : '\n]\n';
+}
+
+/** An event's reason in a sentence. */
+export function why({ kind, reason, policy, detail, shadow }: AuditEvent): string {
+  if (kind === 'lost') return detail ?? 'the broker could not keep these events';
+  if (kind === 'sign-in') return `sign-in failed with ${reason}${detail ? `: ${detail}` : ''}`;
+  const isKnown = Object.hasOwn(REASONS, reason);
+  const sentence = isKnown ? describeDecision(reason as ReasonCode, policy) : reason;
+  return shadow === undefined ? sentence : `Pulsar's grants decided; in \`enforce\`, ${sentence}`;
+}

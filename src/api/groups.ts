@@ -1,0 +1,76 @@
+// Groups and policy roles, which differ only in what their members are.
+
+import { z } from 'zod';
+import { groupMembersSchema, LIMITS, roleMembersSchema } from '../policy/index.ts';
+import { outcomeSchema as response } from './changes.ts';
+import { itemOf, message, names } from './fields.ts';
+import { itemName } from './items.ts';
+import { removalQuery } from './policies.ts';
+
+const bodyBytes = 16 * 1024 * 1024;
+
+function termsFor<const Kind extends 'group' | 'role'>(
+  kind: Kind,
+  members: z.ZodType<string[], string[]>,
+) {
+  const item = itemOf(kind, names);
+  return {
+    list: {
+      summary: `List ${kind}s; an owner gets only their names`,
+      response: z.array(item.partial().required({ kind: true, name: true })),
+    },
+    get: { summary: `Get a ${kind}`, response: item },
+    uses: {
+      summary: `List the roles and policies that name a ${kind}`,
+      response: z.array(itemName),
+    },
+    put: {
+      summary: `Create or replace a ${kind}`,
+      body: z.strictObject({
+        members,
+        revision: z
+          .int()
+          .optional()
+          .describe('Its `revision` when it was read; absent to create it'),
+        message,
+      }),
+      bodyBytes,
+      response,
+    },
+    amend: {
+      summary: `Add and remove members of a ${kind}`,
+      body: z.strictObject({
+        add: members.default([]),
+        remove: names.max(LIMITS.members).default([]),
+        message,
+      }),
+      bodyBytes,
+      response,
+    },
+    delete: { summary: `Delete a ${kind} that nothing uses`, query: removalQuery, response },
+  };
+}
+
+const group = termsFor('group', groupMembersSchema);
+const role = termsFor('role', roleMembersSchema);
+
+export const groupContract = {
+  'group.list': group.list,
+  'group.get': group.get,
+  'group.uses': group.uses,
+  'group.put': group.put,
+  'group.amend': group.amend,
+  'group.delete': group.delete,
+  'role.list': role.list,
+  'role.get': role.get,
+  'role.uses': role.uses,
+  'role.put': role.put,
+  'role.amend': role.amend,
+  'role.delete': role.delete,
+};
+
+type Terms = ReturnType<typeof termsFor<'group' | 'role'>>;
+
+export type Membership = z.infer<Terms['get']['response']>;
+export type ListedMembership = z.infer<Terms['list']['response']>[number];
+export type MembershipAmendment = z.input<Terms['amend']['body']>;

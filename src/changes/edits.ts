@@ -1,0 +1,119 @@
+// Changes made by hand. An item keeps its sources, whose next apply undoes the change.
+
+import { groupMembersSchema, quote, roleMembersSchema } from '../policy/index.ts';
+import { type Actor, sees } from './actor.ts';
+import type { Contents } from './contents.ts';
+import {
+  type Edit,
+  type Item,
+  type ItemName,
+  mention,
+  type PolicyKind,
+  WHOLE_SERVICE,
+} from './item.ts';
+import { taken } from './names.ts';
+import type { Amendment, ItemEdit, ModeChange, Revoking } from './proposal.ts';
+import { refuseUndefined } from './references.ts';
+import { Refusal } from './refusal.ts';
+
+const CONSEQUENCES = {
+  shadow: "Pulsar's own grants will decide, not the policies",
+  off: 'every client will be allowed everything, revoked ones too',
+};
+
+/** What an actor may not see does not exist for them. */
+export function existing<K extends PolicyKind>(
+  contents: Contents,
+  wanted: ItemName<K>,
+  actor: Actor,
+): Item<K> {
+  const item = contents.get(wanted.kind, wanted.name);
+  if (item && sees(actor, item)) return item;
+  throw new Refusal('not-found', `there is no ${mention(wanted)}`);
+}
+
+export function itemEdits(current: Contents, edit: ItemEdit, actor: Actor): Edit[] {
+  const old = edit.type === 'create' ? undefined : unchangedSinceRead(current, edit, actor);
+  if (edit.type === 'delete') return [{ ...edit, value: null }];
+
+  const written =
+    edit.kind === 'policy'
+      ? { kind: edit.kind, name: edit.value.name, value: edit.value }
+      : { kind: edit.kind, name: edit.name, value: [...new Set(edit.value)] };
+  const set = { groups: {}, roles: {}, policies: [] };
+  if (written.kind === 'policy') refuseUndefined(current, { ...set, policies: [written.value] });
+  if (written.kind === 'role') {
+    refuseUndefined(current, { ...set, roles: { [written.name]: written.value } });
+  }
+
+  if (written.name === old?.name) return [written];
+  if (current.get(written.kind, written.name)) throw taken(current, written, actor);
+  if (!old) return [written];
+  // The sources follow a renamed policy, or nothing would ever remove it.
+  return [
+    { ...old, value: null },
+    { ...written, sources: old.sources },
+  ];
+}
+
+function unchangedSinceRead(
+  current: Contents,
+  edit: Exclude<ItemEdit, { type: 'create' }>,
+  actor: Actor,
+): Item {
+  const item = current.get(edit.kind, edit.name);
+  if (edit.type === 'replace' && !(item && sees(actor, item))) {
+    throw new Refusal('conflict', `${mention(edit)} has been deleted or renamed`, {
+      hint: 'nothing was changed; the history says by whom, and can restore it',
+    });
+  }
+  const found = existing(current, edit, actor);
+  if ((edit.revision ?? found.revision) === found.revision) return found;
+  throw new Refusal('conflict', `${found.updatedBy} has since changed ${mention(found)}`, {
+    hint: 'nothing was changed; load it again',
+  });
+}
+
+export function amendmentEdit(current: Contents, amendment: Amendment, actor: Actor): Edit {
+  const { kind, name, add, remove } = amendment;
+  const members = new Set(existing(current, amendment, actor).value);
+  const { element } = kind === 'group' ? groupMembersSchema : roleMembersSchema;
+  // What an earlier version stored may not be valid now, and can be removed all the same.
+  for (const member of new Set(remove.map((it) => element.safeParse(it).data ?? it))) {
+    if (members.delete(member)) continue;
+    throw new Refusal('not-found', `${mention(amendment)} does not list ${quote(member)}`);
+  }
+  if (kind === 'role') {
+    refuseUndefined(current, { groups: {}, roles: { [name]: [...add] }, policies: [] });
+  }
+  return { kind, name, value: [...new Set([...members, ...add])] };
+}
+
+/** A change that ends in any mode but `enforce` must be confirmed. */
+export function modeEdit(current: Contents, { mode, tenant, confirm }: ModeChange): Edit {
+  if (mode === 'inherit' && tenant === undefined) {
+    throw new Refusal('invalid', 'only a tenant can inherit its mode');
+  }
+  if (mode === 'off' && tenant !== undefined) {
+    throw new Refusal('invalid', 'only a whole service can be `off`', {
+      hint: 'a tenant is in `enforce` or in `shadow`',
+    });
+  }
+  const result = mode === 'inherit' ? current.modes.mode : mode;
+  if (result !== 'enforce' && !confirm) {
+    const place = tenant === undefined ? 'the service' : `tenant ${quote(tenant)}`;
+    const message = `with ${place} in mode ${quote(result)}, ${CONSEQUENCES[result]}`;
+    throw new Refusal('unconfirmed', message, { hint: 'confirm to go on' });
+  }
+  const isDefault = mode === 'inherit' || (tenant === undefined && mode === 'enforce');
+  return { kind: 'mode', name: tenant ?? WHOLE_SERVICE, value: isDefault ? null : mode };
+}
+
+export function revocationEdit(current: Contents, { id, revocation }: Revoking): Edit {
+  if (revocation || current.get('revocation', id)) {
+    return { kind: 'revocation', name: id, value: revocation };
+  }
+  throw new Refusal('not-found', `there is no revocation ${quote(id)}`, {
+    hint: '`beamgate revoke list` shows their ids',
+  });
+}

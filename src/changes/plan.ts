@@ -1,0 +1,115 @@
+import { type Actor, isOwner } from './actor.ts';
+import { applyEdits, sharingOf } from './apply.ts';
+import { refuseIfOvertaken } from './conflicts.ts';
+import type { Contents } from './contents.ts';
+import { amendmentEdit, itemEdits, modeEdit, revocationEdit } from './edits.ts';
+import {
+  type Change,
+  type Edit,
+  type ItemName,
+  isDenyPolicy,
+  isSame,
+  type PolicyKind,
+} from './item.ts';
+import { limitOwnersChanges, limitOwnersEdits } from './owner-limits.ts';
+import type { Proposal } from './proposal.ts';
+import { refuseOverQuota } from './quotas.ts';
+import { refuseBrokenReferences } from './references.ts';
+import { rollbackEdits, undoEdits } from './rollback.ts';
+import { renamingEdits } from './sources.ts';
+
+/** An item, and another source that declares it. */
+export interface Claim extends ItemName<PolicyKind> {
+  source: string;
+}
+
+/** What a proposal does to a service. */
+export interface Plan {
+  before: Contents;
+  /** The same as `before`, if nothing changes. */
+  after: Contents;
+  changes: Change[];
+  /** The source that an apply is made under. */
+  source?: string;
+  /** What its files declare, and other sources do too. */
+  shared: Claim[];
+  /** What its files have dropped, and stays in force for other sources. */
+  kept: Claim[];
+}
+
+export interface Circumstances {
+  now: number;
+  /** The contents against which the actor last saw this proposal's plan. */
+  plannedOn?: Contents;
+}
+
+/**
+ * Works out what a proposal changes. Every preview and every write of a service comes through here.
+ *
+ * @throws Refusal if it is unsound, beyond the actor, or no longer does what they saw.
+ */
+export function planChange(
+  current: Contents,
+  proposal: Proposal,
+  actor: Actor,
+  { now, plannedOn }: Circumstances,
+): Plan {
+  const edits = editsOf(current, proposal, actor);
+  limitOwnersEdits(current, edits, actor);
+  const changes = edits.flatMap((edit) => changeBy(current, edit, actor, now) ?? []);
+  limitOwnersChanges(changes, actor);
+  const after = changes.length > 0 ? current.with(current.revision + 1, changes) : current;
+  refuseBrokenReferences(changes, after);
+  refuseOverQuota(changes, current, after);
+
+  const plan = { before: current, after, changes, ...sharingOf(proposal, changes, after) };
+  if (plannedOn && plannedOn.revision !== current.revision) {
+    refuseIfOvertaken(planChange(plannedOn, proposal, actor, { now }), plan);
+  }
+  return plan;
+}
+
+function editsOf(current: Contents, proposal: Proposal, actor: Actor): Edit[] {
+  switch (proposal.type) {
+    case 'apply':
+      return applyEdits(current, proposal, actor);
+    case 'create':
+    case 'replace':
+    case 'delete':
+      return itemEdits(current, proposal, actor);
+    case 'amend':
+      return [amendmentEdit(current, proposal, actor)];
+    case 'rollback':
+      return rollbackEdits(current, proposal, actor);
+    case 'undo':
+      return undoEdits(current, proposal, actor);
+    case 'rename-source':
+      return renamingEdits(current, proposal, actor);
+    case 'mode':
+      return [modeEdit(current, proposal)];
+    case 'revoke':
+      return [revocationEdit(current, proposal)];
+  }
+}
+
+/** Nothing, if the edit leaves its item as it is. */
+function changeBy(current: Contents, edit: Edit, actor: Actor, now: number): Change | undefined {
+  const { kind, name, value, writer = 'hand' } = edit;
+  const before = current.get(kind, name) ?? null;
+  if (value === null) return before ? ({ kind, name, before, after: null } as Change) : undefined;
+
+  const sources = edit.sources ?? before?.sources ?? [];
+  const unchanged = before && isSame(before.value, value) ? before : undefined;
+  // An administrator who writes an owner's deny policy, even unchanged, makes it their own.
+  const isClaimed =
+    writer !== 'nobody' && !isOwner(actor) && isDenyPolicy(before) && before.byOwner;
+  if (unchanged && isSame(unchanged.sources, sources) && !isClaimed) return undefined;
+
+  const after = {
+    ...{ kind, name, value: unchanged?.value ?? value, sources, source: sources[0] ?? null },
+    byHand: unchanged && unchanged.sources.length > 0 ? unchanged.byHand : writer !== 'source',
+    byOwner: unchanged && !isClaimed ? unchanged.byOwner : isOwner(actor),
+    ...{ revision: current.revision + 1, updatedAt: now, updatedBy: actor.name },
+  };
+  return { kind, name, before, after } as Change;
+}

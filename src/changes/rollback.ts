@@ -1,0 +1,93 @@
+// Going back. Revocations and modes always stay as they are.
+
+import { type Actor, sees } from './actor.ts';
+import type { Contents } from './contents.ts';
+import { type Edit, type Item, type ItemName, isSame, keyOf, mention } from './item.ts';
+import type { Rollback, Undo } from './proposal.ts';
+import { Refusal } from './refusal.ts';
+
+/** An item that exists keeps its sources, since a rollback changes nobody's files. */
+export function rollbackEdits(current: Contents, { past, policy }: Rollback, actor: Actor): Edit[] {
+  const restore = ({ kind, name }: ItemName): Edit => {
+    const then = past.get(kind, name);
+    return {
+      kind,
+      name,
+      value: then?.value ?? null,
+      sources: (current.get(kind, name) ?? then)?.sources,
+    };
+  };
+  if (policy === undefined) return differing(past, current, actor).map(restore);
+
+  const wanted = { kind: 'policy', name: policy } as const;
+  const then = past.get('policy', policy);
+  if (then && sees(actor, then)) return [restore(wanted)];
+  throw new Refusal('not-found', `revision ${past.revision} has no ${mention(wanted)}`, {
+    hint: '`beamgate history --policy` lists the revisions that changed it',
+  });
+}
+
+export function undoEdits(current: Contents, { before, after }: Undo, actor: Actor): Edit[] {
+  const items = differing(before, after, actor);
+  if (items.length === 0) {
+    throw new Refusal('invalid', `revision ${after.revision} changed no policy, group or role`, {
+      hint: 'for a revocation use `beamgate revoke undo`, and for a mode `beamgate service mode`',
+    });
+  }
+  return items.flatMap(({ kind, name }) => {
+    const [old, made, now] = [before, after, current].map((it) => it.get(kind, name));
+    const undone = undoneItem(old, made, now);
+    if (undone !== 'conflict') return undone ? { kind, name, ...undone } : [];
+    const later =
+      now && sees(actor, now)
+        ? `changed by ${now.updatedBy} in revision ${now.revision}`
+        : 'removed';
+    throw new Refusal('conflict', `${mention({ kind, name })} has since been ${later}`, {
+      hint: 'nothing was changed; undo that first, or restore single policies with `beamgate rollback --policy`',
+    });
+  });
+}
+
+/** What reverses the step from `old` to `made`, and keeps what has happened to the item since. */
+function undoneItem(
+  old?: Item,
+  made?: Item,
+  now?: Item,
+): Omit<Edit, keyof ItemName> | 'conflict' | undefined {
+  if (!old) {
+    if (!now) return undefined;
+    return isSame([now.value, now.sources], [made?.value, made?.sources])
+      ? { value: null }
+      : 'conflict';
+  }
+  if (!made) {
+    if (now) return isSame(now.value, old.value) ? undefined : 'conflict';
+    return { value: old.value, sources: old.sources };
+  }
+  if (!now) return 'conflict';
+
+  const sources = reversed(old.sources, made.sources, now.sources);
+  if (isSame(old.value, made.value)) return { value: now.value, sources, writer: 'nobody' };
+  if ([made, old].some((it) => isSame(it.value, now.value))) return { value: old.value, sources };
+  if (!Array.isArray(old.value) || !Array.isArray(made.value) || !Array.isArray(now.value)) {
+    return 'conflict';
+  }
+  return { value: reversed(old.value, made.value, now.value), sources };
+}
+
+/** A list without what one step added to it, and with what that step removed. */
+function reversed(old: string[], made: string[], now: string[]): string[] {
+  if (isSame(made, now)) return old;
+  const [inOld, inMade] = [new Set(old), new Set(made)];
+  const staying = now.filter((it) => inOld.has(it) || !inMade.has(it));
+  return [...new Set([...staying, ...old.filter((it) => !inMade.has(it))])];
+}
+
+/** The policies, groups and roles that differ, of those that the actor can see on both sides. */
+function differing(one: Contents, other: Contents, actor: Actor): ItemName[] {
+  const all = new Map([...one.policyItems, ...other.policyItems].map((it) => [keyOf(it), it]));
+  return [...all.values()].filter(({ kind, name }) => {
+    const sides = [one.get(kind, name), other.get(kind, name)];
+    return sides[0]?.revision !== sides[1]?.revision && sides.every((it) => !it || sees(actor, it));
+  });
+}

@@ -1,0 +1,44 @@
+import type { Actor, RoleAssignment, ServerRole } from '../../changes/index.ts';
+import type { MemberRow } from '../../store/members.ts';
+
+/** Somebody who has a server role. */
+export interface Caller {
+  /** As the history names them: `token:NAME` or `user:NAME`. */
+  name: string;
+  role: ServerRole;
+  /** All that give them this role. An owner's tenants add up, service by service. */
+  assignments: RoleAssignment[];
+}
+
+const PRECEDENCE: ServerRole[] = ['administrator', 'owner', 'auditor'];
+
+/** If a person has a server role of their own, their groups' roles are ignored. */
+export function callerAmong(
+  members: readonly MemberRow[],
+  { user, groups }: { user: string; groups: readonly string[] },
+): Caller | undefined {
+  const name = `user:${user}`;
+  const names = new Set(groups.map((group) => `token-group:${group}`));
+  const own = members.filter((it) => it.name === name);
+  const held = own.length > 0 ? own : members.filter((it) => names.has(it.name));
+  const role = PRECEDENCE.find((role) => held.some((it) => it.role === role));
+  return role && { name, role, assignments: held.filter((it) => it.role === role) };
+}
+
+/** The caller in one service, unless they own nothing there. */
+export function actorIn({ name, role, assignments }: Caller, service: string): Actor | undefined {
+  if (role !== 'owner') return { name, tenants: 'all' };
+  const tenants = tenantsIn(assignments.filter((it) => (it.service ?? service) === service));
+  return tenants.length > 0 ? { name, tenants } : undefined;
+}
+
+/** The caller's assignments as one. It has no tenants if those differ from service to service. */
+export function summarize({ role, assignments }: Caller): RoleAssignment {
+  const [service, ...others] = new Set(assignments.map((it) => it.service));
+  if (role !== 'owner' || others.length > 0) return { role };
+  return { role, tenants: tenantsIn(assignments), service };
+}
+
+function tenantsIn(assignments: readonly RoleAssignment[]): string[] {
+  return [...new Set(assignments.flatMap((it) => it.tenants ?? []))];
+}

@@ -1,0 +1,35 @@
+import type { ParsedBody, RollbackInput } from '../../api/index.ts';
+import type { Proposal } from '../../changes/index.ts';
+import type { Handlers } from '../handlers.ts';
+
+export const changeHandlers = {
+  plan: ({ view, body }) => view.changes.plan(proposalIn(body)),
+  impact: ({ view, body }) => view.changes.impact(proposalIn(body), body.since),
+  apply: ({ view, body }) => view.changes.commit(proposalIn(body), body),
+
+  planRollback: ({ view, body }) => view.changes.plan(body),
+  rollbackImpact: ({ view, body }) => view.changes.impact(body, body.since),
+  rollback: ({ view, body }) => view.changes.commit(body, { message: describe(body), ...body }),
+
+  export: ({ view, query }) => view.items.export(query),
+  listRevisions: ({ view, query }) => view.history.list(query),
+  getRevision: ({ view, params, query }) => view.history.get(params.revision, query),
+
+  listSources: ({ view }) => view.items.sources(),
+  renameSource: ({ view, params: { source }, body: { name: to, message } }) =>
+    view.changes.commit(
+      { type: 'rename-source', source, to },
+      { message: message ?? (to === null ? source : `${source} to ${to}`) },
+    ),
+} satisfies Partial<Handlers>;
+
+function proposalIn({ edit, set, ...options }: ParsedBody<'plan'>): Proposal {
+  return (
+    edit ?? { ...options, type: 'apply', set: { groups: {}, roles: {}, policies: [], ...set } }
+  );
+}
+
+function describe({ to, policy, undo }: RollbackInput): string {
+  if (undo !== undefined) return `revision ${undo}`;
+  return `${policy === undefined ? '' : `${policy} `}to revision ${to}`;
+}

@@ -1,0 +1,49 @@
+import { usersOf } from '../../changes/index.ts';
+import type { Call, Handlers } from '../handlers.ts';
+
+/** Groups and policy roles differ only in what their members are. */
+function handlersFor<Kind extends 'group' | 'role'>(kind: Kind) {
+  const item = (name: string): { kind: 'group' | 'role'; name: string } => ({ kind, name });
+  return {
+    list: ({ view }: Call<'group.list'>) => view.items.named(kind),
+
+    get: ({ view, params }: Call<'group.get'>) => view.items.get(kind, params.name),
+
+    async uses({ view, store, service, params }: Call<'group.uses'>) {
+      const users = usersOf(
+        await store.revisions.contents(service),
+        await view.items.get(kind, params.name),
+      );
+      return users.map(({ kind, name }) => ({ kind, name }));
+    },
+
+    put({ view, params, body: { members: value, revision, message } }: Call<'group.put'>) {
+      const type = revision === undefined ? 'create' : 'replace';
+      return view.changes.commit({ type, ...item(params.name), value, revision }, { message });
+    },
+
+    amend: ({ view, params, body: { message, ...members } }: Call<'group.amend'>) =>
+      view.changes.commit({ type: 'amend', ...item(params.name), ...members }, { message }),
+
+    delete: ({ view, params, query: { revision, message } }: Call<'group.delete'>) =>
+      view.changes.commit({ type: 'delete', ...item(params.name), revision }, { message }),
+  };
+}
+
+const group = handlersFor('group');
+const role = handlersFor('role');
+
+export const groupHandlers = {
+  'group.list': group.list,
+  'group.get': group.get,
+  'group.uses': group.uses,
+  'group.put': group.put,
+  'group.amend': group.amend,
+  'group.delete': group.delete,
+  'role.list': role.list,
+  'role.get': role.get,
+  'role.uses': role.uses,
+  'role.put': role.put,
+  'role.amend': role.amend,
+  'role.delete': role.delete,
+} satisfies Partial<Handlers>;

@@ -1,0 +1,69 @@
+import { type Contents, Refusal } from '../../changes/index.ts';
+import type { Outlook } from '../../insight/index.ts';
+import { agentsOf } from '../agents/status.ts';
+import { brokerOf } from '../insight/engine.ts';
+import type { Input, Job } from '../insight/worker.ts';
+import { keepToTenants, type Viewer } from './viewer.ts';
+
+/** The most recorded uses that one answer reads, the latest first. */
+const MOST_USES = 200_000;
+
+interface Framing {
+  cluster?: string;
+  tenant?: string;
+  at?: string;
+  /** Which use to read: `disagreeing` adds what Pulsar's grants refused and the policies allowed. */
+  uses?: 'allowed' | 'disagreeing';
+  since?: number;
+  user?: string;
+}
+
+/** Has the insight thread answer within the viewer's tenants; by default, of the service as it is. */
+export function ask<J extends Job>(
+  viewer: Viewer,
+  job: J,
+  input: Input<J>,
+  framing: Framing,
+  about?: Contents,
+) {
+  const { insight, store, service, actor } = viewer;
+  if (framing.tenant !== undefined) keepToTenants(actor, framing.tenant);
+  return insight.ask(job, input, async () => {
+    if (viewer.hasLeft()) throw new Refusal('unavailable', 'the caller has left');
+    const since = Math.max(framing.since ?? 0, Date.now() - viewer.retention);
+    const contents = about ?? (await store.revisions.contents(service));
+    return { contents, actor, since, context: await contextOf(viewer, { ...framing, since }) };
+  });
+}
+
+async function contextOf(
+  { store, service, actor }: Viewer,
+  { cluster, tenant, at, uses, user, since }: Framing & { since: number },
+): Promise<Outlook> {
+  const tenants = tenant === undefined ? actor.tenants : [tenant];
+  const context = {
+    broker: await brokerOf(store, service.id, { cluster }),
+    now: at ? Date.parse(at) : Date.now(),
+    tenants: tenants === 'all' ? undefined : tenants,
+  };
+  if (!uses) return context;
+
+  const scope = { serviceId: service.id, since };
+  const filter = { ...scope, tenants, user, limit: MOST_USES };
+  const [allowed, differing, { totals }, agents] = await Promise.all([
+    store.audit.uses(filter),
+    uses === 'disagreeing' ? store.audit.uses({ ...filter, disagreements: true }) : undefined,
+    // A lost event is of no known tenant.
+    store.audit.activity({ ...scope, tenants: 'all', until: Math.max(since, Date.now()) }),
+    agentsOf(store, service),
+  ]);
+  return {
+    ...context,
+    uses: allowed.uses.concat(differing?.uses.filter((use) => !use.allowed) ?? []),
+    moreUses: !allowed.complete || differing?.complete === false,
+    lostUses: totals.lost > 0,
+    unheard: agents
+      .filter(({ status }) => status === 'unguarded' || status === 'silent')
+      .map(({ instance }) => instance),
+  };
+}

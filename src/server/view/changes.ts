@@ -1,0 +1,128 @@
+import type * as Api from '../../api/index.ts';
+import {
+  actionOf,
+  type Contents,
+  keyOf,
+  type Plan,
+  type Proposal,
+  planChange,
+  Refusal,
+  tally,
+} from '../../changes/index.ts';
+import { IMPACT_GATES, isSameImpact, tripped } from '../../insight/index.ts';
+import { DAY } from '../../store/audit/schema.ts';
+import { ask } from './ask.ts';
+import type { Viewer } from './viewer.ts';
+
+/** A client that was seen this recently counts as active. */
+const ACTIVE_FOR = 7 * DAY;
+const MOST_ATTEMPTS = 100;
+const MOST_GATED = 200;
+
+/** Going back is asked for by numbers, since no route may hold a service's whole contents. */
+type Wanted = Proposal | Api.RollbackInput;
+
+export function changesView(viewer: Viewer) {
+  const { store, service, actor, gated } = viewer;
+  const contentsAt = (revision?: number) => store.revisions.contents(service, revision);
+  const planOn = (contents: Contents, proposal: Proposal, plannedOn?: Contents) =>
+    planChange(contents, proposal, actor, { now: Date.now(), plannedOn });
+
+  async function proposalOf(wanted: Wanted): Promise<Proposal> {
+    if ('type' in wanted) return wanted;
+    const { to, policy, undo } = wanted;
+    if (undo === undefined) return { type: 'rollback', past: await contentsAt(to), policy };
+    return { type: 'undo', after: await contentsAt(undo), before: await contentsAt(undo - 1) };
+  }
+
+  function impactOf({ before, after, changes }: Plan, since = Date.now() - ACTIVE_FOR) {
+    const written = new Set(changes.flatMap((it) => (it.kind === 'policy' ? it.name : [])));
+    const change = { after: changes.length > 0 ? after.state : undefined, written };
+    return ask(viewer, 'impact', change, { uses: 'allowed', since }, before);
+  }
+
+  /** Refuses a plan that trips a gate, or that means something else than the one that was `seen`. */
+  async function judge(plan: Plan, { failOn = [], since }: Api.Conditions, seen?: Plan) {
+    const accepted = seen?.before.revision === plan.before.revision ? undefined : seen;
+    if (plan.changes.length === 0 || (failOn.length === 0 && !accepted)) return;
+    const impact = await impactOf(plan, since);
+    const failedOn = tripped(IMPACT_GATES, impact, failOn);
+    if (failedOn.length > 0) {
+      throw new Refusal(
+        'conflict',
+        `nothing was changed: the change fails on ${failedOn.join(', ')}`,
+      );
+    }
+    if (accepted && !isSameImpact(impact, await impactOf(accepted, since))) {
+      throw new Refusal('conflict', 'after other changes, this one affects others than it showed', {
+        hint: 'nothing was changed; look at the plan again',
+      });
+    }
+  }
+
+  async function write(proposal: Proposal, conditions: Api.Conditions): Promise<Plan> {
+    const { baseRevision, confirmed, failOn = [], message } = conditions;
+    const plannedOn = baseRevision === undefined ? undefined : await contentsAt(baseRevision);
+    const renamed = proposal.type === 'rename-source' ? proposal : undefined;
+    const by = { author: actor.name, action: actionOf(proposal), message, renamed };
+    if (!confirmed && failOn.length === 0) {
+      return store.revisions.commit(service.id, by, (now) => planOn(now, proposal, plannedOn));
+    }
+
+    // Judging takes seconds, and a revocation must not wait for it. So it is done outside the lock,
+    // and again if anything was committed meanwhile.
+    const seen = confirmed && plannedOn ? planOn(plannedOn, proposal) : undefined;
+    const outdated = new Refusal(
+      'unavailable',
+      'the service changes faster than this can be judged',
+    );
+    for (let attempt = 1; ; attempt++) {
+      const latest = (await store.services.find('id', service.id)) ?? service;
+      const plan = planOn(await store.revisions.contents(latest), proposal, plannedOn);
+      await judge(plan, conditions, seen);
+      try {
+        return await store.revisions.commit(service.id, by, ({ revision }) => {
+          if (revision !== plan.before.revision) throw outdated;
+          return plan;
+        });
+      } catch (error) {
+        if (error !== outdated || attempt === MOST_ATTEMPTS) throw error;
+      }
+    }
+  }
+
+  /** The later revisions that changed what a rollback changes back. */
+  async function undoneBy({ changes }: Plan, past: Contents): Promise<Api.Plan['undoes']> {
+    const keys = new Set(changes.map(keyOf));
+    const touches = await store.history.touchedAfter(service.id, past.revision, actor.tenants);
+    const undone = touches.filter((it) => keys.has(keyOf(it)));
+    return [...new Map(undone.map(({ kind, name, ...it }) => [it.revision, it])).values()];
+  }
+
+  return {
+    async plan(wanted: Wanted): Promise<Api.Plan> {
+      const proposal = await proposalOf(wanted);
+      const plan = planOn(await contentsAt(), proposal);
+      const { before, source, changes, shared, kept } = plan;
+      const undoes = proposal.type === 'rollback' ? await undoneBy(plan, proposal.past) : [];
+      return { revision: before.revision, source, changes, shared, kept, undoes };
+    },
+
+    async impact(wanted: Wanted, since?: number): Promise<Api.Impact> {
+      return impactOf(planOn(await contentsAt(), await proposalOf(wanted)), since);
+    },
+
+    /** Makes one revision, in the caller's name. */
+    async commit(wanted: Wanted, conditions: Api.Conditions): Promise<Api.Outcome> {
+      const proposal = await proposalOf(wanted);
+      const isGated = Boolean(conditions.failOn?.length);
+      if (isGated && gated.pendingCount >= MOST_GATED) {
+        throw new Refusal('unavailable', 'too many changes are waiting to be judged');
+      }
+      const { after, changes } = await (isGated
+        ? gated(write, proposal, conditions)
+        : write(proposal, conditions));
+      return { revision: after.revision, ...tally(changes) };
+    },
+  };
+}

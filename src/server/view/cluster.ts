@@ -1,0 +1,29 @@
+import type { Lookup, ParsedQuery } from '../../api/index.ts';
+import { isOwner, isWithin } from '../../changes/index.ts';
+import { unlessMissing } from '../../pulsar/error.ts';
+import { awaitRollout } from '../agents/rollout.ts';
+import { askCluster, problemOf, savedConnection } from '../connection/cluster.ts';
+import { keepToTenants, type Viewer } from './viewer.ts';
+
+export function clusterView({ store, service, actor }: Viewer) {
+  return {
+    rollout: (signal: AbortSignal) => awaitRollout(store, service, signal),
+
+    async lookup({ parent, prefix, limit }: ParsedQuery<'lookup'>): Promise<Lookup> {
+      if (parent !== undefined) keepToTenants(actor, parent);
+      const connection = await savedConnection(store, service);
+      if (!connection) return { names: [], more: false, connected: false };
+      try {
+        const all = await askCluster(connection, (admin) => unlessMissing(admin.namesIn(parent)));
+        const names = (all ?? [])
+          .filter((name) => parent !== undefined || isWithin([name], actor.tenants))
+          .filter((name) => name.startsWith(prefix));
+        return { names: names.slice(0, limit), more: names.length > limit, connected: true };
+      } catch (error) {
+        const told = problemOf(error);
+        const problem = isOwner(actor) ? { message: 'the cluster cannot be asked' } : told;
+        return { names: [], more: false, connected: true, problem };
+      }
+    },
+  };
+}

@@ -1,0 +1,32 @@
+import type { AuditFilter, ParsedQuery } from '../../api/index.ts';
+import { Refusal } from '../../changes/index.ts';
+import { DAY } from '../../store/audit/schema.ts';
+import type { Position } from '../../store/audit/search.ts';
+import type { Viewer } from './viewer.ts';
+
+type Filter = AuditFilter & { limit: number };
+
+export function eventsView({ store: { audit }, retention, service, actor }: Viewer) {
+  const scope = { serviceId: service.id, tenants: actor.tenants };
+  const within = (filter: Filter) => ({
+    ...filter,
+    ...scope,
+    allowed: filter.outcome && filter.outcome === 'allowed',
+  });
+
+  return {
+    search: (filter: Filter, before?: Position) => audit.search({ ...within(filter), before }),
+
+    follow: (filter: Filter, after?: number) => audit.follow({ ...within(filter), after }),
+
+    async activity(range: ParsedQuery<'activity'>) {
+      if ((range.since ?? 0) > (range.until ?? Infinity)) {
+        throw new Refusal('invalid', '`since` is after `until`');
+      }
+      // A caller's clock may be ahead of the server's, so the future is empty and no mistake.
+      const until = Math.min(range.until ?? Infinity, Date.now());
+      const since = Math.min(until, Math.max(range.since ?? until - DAY, until - retention));
+      return audit.activity({ ...scope, since, until });
+    },
+  };
+}

@@ -1,0 +1,72 @@
+import type { CheckResult, ParsedBody, ParsedQuery } from '../../api/index.ts';
+import { sees } from '../../changes/index.ts';
+import { type Explanation, explain, tenantOf, toQuestion } from '../../policy/index.ts';
+import { DAY } from '../../store/audit/schema.ts';
+import { brokerOf, engineOf } from '../insight/engine.ts';
+import { ask } from './ask.ts';
+import { keepToOwnRequests, type Viewer } from './viewer.ts';
+
+const ENDING_SOON = 30 * DAY;
+
+export function insightView(viewer: Viewer) {
+  const { store, service, actor } = viewer;
+  return {
+    async check({ question, revision, ...which }: ParsedBody<'check'>): Promise<CheckResult> {
+      keepToOwnRequests(actor, question);
+      const contents = await store.revisions.contents(service, revision);
+      const broker = await brokerOf(store, service.id, which);
+      const explanation = explain(engineOf(contents), toQuestion(question, Date.now()), broker);
+      const isSeen = (name: string) => {
+        const item = contents.get('policy', name);
+        return item !== undefined && sees(actor, item);
+      };
+      return { ...limited(explanation, isSeen), revision: contents.revision };
+    },
+
+    whoCan({ cluster, at, ...target }: ParsedBody<'whoCan'>) {
+      keepToOwnRequests(actor, target);
+      const tenant = tenantOf(target.resource);
+      return ask(viewer, 'whoCan', target, { uses: 'allowed', cluster, at, tenant });
+    },
+
+    whatCan({ cluster, tenant, at, ...asker }: ParsedBody<'whatCan'>) {
+      return ask(viewer, 'whatCan', asker, { cluster, tenant, at });
+    },
+
+    review({
+      since,
+      tenant,
+      endingBefore = Date.now() + ENDING_SOON,
+      ...page
+    }: ParsedQuery<'review'>) {
+      return ask(viewer, 'review', { ...page, endingBefore }, { uses: 'allowed', since, tenant });
+    },
+
+    suggest({ missing, ...framing }: ParsedQuery<'suggest'>) {
+      return ask(viewer, 'suggest', { missing }, { uses: 'allowed', ...framing });
+    },
+
+    draft({ question, cluster }: ParsedBody<'draft'>) {
+      keepToOwnRequests(actor, question);
+      return ask(viewer, 'draft', toQuestion(question, Date.now()), { cluster });
+    },
+
+    shadowReport(framing: ParsedQuery<'shadowReport'>) {
+      return ask(viewer, 'shadowReport', null, { uses: 'disagreeing', ...framing });
+    },
+  };
+}
+
+/** Leaves out the policies that an owner cannot see, but for the deciding one's name. */
+function limited(explanation: Explanation, isSeen: (policy: string) => boolean): Explanation {
+  const isShown = (name: string) => name === explanation.policy || isSeen(name);
+  return {
+    ...explanation,
+    levels: explanation.levels.map((level) => ({
+      ...level,
+      allowedBy: level.allowedBy.filter(isShown),
+      deniedBy: level.deniedBy.filter(isShown),
+    })),
+    nearMisses: explanation.nearMisses.filter((miss) => isSeen(miss.policy)),
+  };
+}

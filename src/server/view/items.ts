@@ -1,0 +1,67 @@
+import type { Service, Source } from '../../api/index.ts';
+import { existing, isOwner, isWithin, type PolicyKind, sees } from '../../changes/index.ts';
+import { agentsOf, countByStatus } from '../agents/status.ts';
+import type { Viewer } from './viewer.ts';
+
+export function itemsView({ store, service, actor }: Viewer) {
+  const contentsAt = (revision?: number) => store.revisions.contents(service, revision);
+  const isSeen = (item: Parameters<typeof sees>[1]) => sees(actor, item);
+
+  return {
+    async policies() {
+      return (await contentsAt()).all('policy').filter(isSeen);
+    },
+
+    /** Of these an owner gets only the names, which their policies may use. */
+    async named<Kind extends 'group' | 'role'>(kind: Kind) {
+      const items = (await contentsAt()).all(kind);
+      return isOwner(actor) ? items.map(({ name }) => ({ kind, name })) : [...items];
+    },
+
+    async get<Kind extends PolicyKind>(kind: Kind, name: string) {
+      return existing(await contentsAt(), { kind, name }, actor);
+    },
+
+    async export({ revision, source }: { revision?: number; source?: string }) {
+      const contents = await contentsAt(revision);
+      const shown = <Kind extends PolicyKind>(kind: Kind) =>
+        contents.all(kind).filter((it) => isSeen(it) && (!source || it.sources.includes(source)));
+      const members = (kind: 'group' | 'role') =>
+        Object.fromEntries(shown(kind).map((item) => [item.name, item.value]));
+      const policies = shown('policy').map((item) => item.value);
+      const set = { groups: members('group'), roles: members('role'), policies };
+      return { revision: contents.revision, set };
+    },
+
+    async sources(): Promise<Source[]> {
+      const applies = await store.history.lastApplies(service.id);
+      const lastApplies = new Map(applies.map(({ source, ...last }) => [source, last]));
+      const found = new Map<string, Source>();
+      for (const { kind, name, sources } of (await contentsAt()).policyItems.filter(isSeen)) {
+        for (const source of sources) {
+          const lastApply = lastApplies.get(source) ?? null;
+          if (!found.has(source)) found.set(source, { name: source, items: [], lastApply });
+          found.get(source)?.items.push({ kind, name });
+        }
+      }
+      return [...found.values()].sort((one, other) => one.name.localeCompare(other.name, 'en'));
+    },
+
+    async summary(): Promise<Service> {
+      const contents = await contentsAt();
+      const { mode, tenantModes } = contents.modes;
+      const own = Object.entries(tenantModes).filter(([it]) => isWithin([it], actor.tenants));
+      const { revisionId: _, ...fields } = service;
+      return {
+        ...fields,
+        mode,
+        tenantModes: Object.fromEntries(own),
+        policies: contents.all('policy').filter(isSeen).length,
+        groups: contents.count('group'),
+        roles: contents.count('role'),
+        agents: countByStatus(await agentsOf(store, service)),
+        tenants: actor.tenants === 'all' ? undefined : [...actor.tenants],
+      };
+    },
+  };
+}
