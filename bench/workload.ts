@@ -1,5 +1,5 @@
 // The engine as it is built and shipped. Loaded from source, it would carry the loader's shims.
-import { compile, Engine, type Policy, type PolicySet, type Question } from 'beamgate/policy';
+import { compile, Engine, type Policy, type PolicySet, type Request } from 'beamgate/policy';
 import { Random } from './random.ts';
 
 const USERS = 10_000;
@@ -32,7 +32,7 @@ export interface Grant extends Place {
 }
 
 /** A producer or a consumer that asks to be let in. */
-export interface Request extends Place {
+export interface Call extends Place {
   user: string;
   access: Grant['access'];
   /** The topic's full name. */
@@ -45,7 +45,7 @@ export interface Workload {
   groups: PolicySet['groups'];
   grants: Grant[];
   /** With the TypeScript engine's answers, which everything measured must give too. */
-  requests: (Request & { allowed: boolean; policy: string | null })[];
+  requests: (Call & { allowed: boolean; policy: string | null })[];
 }
 
 export function createWorkload(policies: number, layout: Layout = 'spread', requests = 20_000) {
@@ -62,7 +62,7 @@ export function createWorkload(policies: number, layout: Layout = 'spread', requ
     requests: asked.map((unplaced) => {
       const moved = arrange(unplaced, layout);
       const request = { ...moved, resource: `persistent://${moved.namespace}/${moved.topic}` };
-      const { allowed, policy } = engine.decide(questionOf(request));
+      const { allowed, policy } = engine.decide(requestOf(request));
       return { ...request, allowed, policy };
     }),
   };
@@ -83,7 +83,7 @@ export function policySetOf({ groups, grants }: Pick<Workload, 'groups' | 'grant
   return { groups, roles: {}, policies };
 }
 
-export function questionOf({ user, access, resource, subscription, address }: Request): Question {
+export function requestOf({ user, access, resource, subscription, address }: Call): Request {
   const operation = access === 'produce' ? 'topic.PRODUCE' : 'topic.CONSUME';
   return { user, operation, resource, subscription, address, at: 0 };
 }

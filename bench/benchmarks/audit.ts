@@ -5,7 +5,7 @@ import { type Benchmark, type Figure, rounded } from '../benchmark.ts';
 import { createService, type Service, startServer } from '../installation.ts';
 import { Random } from '../random.ts';
 import { median, percentile, timed } from '../statistics.ts';
-import { createWorkload, policySetOf, questionOf, type Workload } from '../workload.ts';
+import { createWorkload, policySetOf, requestOf, type Workload } from '../workload.ts';
 
 const DAY = 24 * 60 * 60 * 1000;
 const DAYS = 7;
@@ -76,7 +76,7 @@ async function fill({ serverUrl, agentToken }: Service, { requests }: Workload, 
   const start = Date.now() - DAYS * DAY;
   // Written once, so that the senders take little of the machine.
   const accesses = requests.map((request) => {
-    const { at: _, ...question } = questionOf(request);
+    const { at: _, ...question } = requestOf(request);
     const { allowed, policy } = request;
     const reason = allowed ? 'allowed' : policy ? 'denied' : 'not-allowed';
     const fields = { kind: 'access', count: 1, allowed, reason, policy, revision: 1, ...question };
@@ -117,7 +117,7 @@ function searchesOf({ audit: { search } }: ServiceClient): Queries {
     topic: ({ resource }) => search({ resource }),
     'user and topic': ({ user, resource }) => search({ user, resource }),
     policy: ({ policy }) => search({ policy: policy ?? 'policy-0' }),
-    operation: (sample) => search({ operation: questionOf(sample).operation }),
+    operation: (sample) => search({ operation: requestOf(sample).operation }),
     'absent operation': () => search({ operation: 'namespace.CLEAR_BACKLOG' }),
     agent: () => search({ agent: 'broker-1' }),
     'absent user': () => search({ user: 'nobody' }),

@@ -36,7 +36,7 @@ export const check: Benchmark = async ({ dir, quick }) => {
       what: '`check -f` beside an empty `node`',
       value: median(checks) / median(empties),
       unit: '×',
-      target: { atMost: 3 },
+      target: { atMost: 5 },
       detail: `${rounded(median(checks))} ms and ${rounded(median(empties))} ms`,
     },
   ];

@@ -5,13 +5,13 @@ import { casbin } from '../peers/casbin.ts';
 import { cedar } from '../peers/cedar.ts';
 import type { Peer } from '../peers/peer.ts';
 import { median } from '../statistics.ts';
-import { createWorkload, policySetOf, questionOf, type Workload } from '../workload.ts';
+import { createWorkload, policySetOf, requestOf, type Workload } from '../workload.ts';
 
 const BATCH = 500;
 
 const beamgate: Peer = async (workload) => {
   const engine = new Engine(compile(policySetOf(workload)));
-  return (request) => engine.decide(questionOf(request)).allowed;
+  return (request) => engine.decide(requestOf(request)).allowed;
 };
 
 /** The TypeScript engine beside Casbin and Cedar. They take turns, and must agree. */

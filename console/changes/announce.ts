@@ -6,7 +6,7 @@ import { counted } from '../ui/format.ts';
 const PATIENCE_MS = 15_000;
 
 /** Says that a change is saved and then, once they have it, that the brokers enforce it. */
-export function announce({ revision, limits = [] }: Outcome & { limits?: string[] }): void {
+export function announce({ revision, limits = [] }: Outcome): void {
   const title = `Saved as revision ${revision}`;
   const message = 'Waiting for the brokers…';
   const id = notifications.show({
@@ -26,6 +26,6 @@ async function rolloutNews(limits: string[]): Promise<{ color: string; message: 
   const rollout = await service.rollout(PATIENCE_MS).catch(() => undefined);
   if (!rollout) return { color: 'yellow', message: 'It is not known whether the brokers have it.' };
   if (!rollout.complete) return { color: 'yellow', message: rolloutProblems(rollout).join('. ') };
-  if (limits.length > 0) return { color: 'red', message: 'Access may still be open.' };
+  if (limits.length > 0) return { color: 'red', message: `Access may still be open: ${limits[0]}` };
   return { color: 'green', message: `Applied by ${counted(rollout.applied.length, 'agent')}.` };
 }

@@ -6,7 +6,7 @@ import { addressIn, api, basename, POLLED, serviceName } from '../api/client.ts'
 import { type Caller, ScopeContext } from '../api/scope.ts';
 import { NewService } from '../pages/services/new-service.tsx';
 import { Loaded } from '../ui/states.tsx';
-import { Porch } from './porch.tsx';
+import { BareLayout } from './bare-layout.tsx';
 import { Shell } from './shell.tsx';
 import { SignIn } from './sign-in.tsx';
 
@@ -16,9 +16,9 @@ export function Gate() {
   if (session.data?.caller) return <SignedIn caller={session.data.caller} />;
   if (session.isPending) return null;
   return (
-    <Porch title="Sign in to Beamgate">
+    <BareLayout title="Sign in to Beamgate">
       <Loaded query={session}>{({ singleSignOn }) => <SignIn {...{ singleSignOn }} />}</Loaded>
-    </Porch>
+    </BareLayout>
   );
 }
 
@@ -35,9 +35,9 @@ function SignedIn({ caller }: { caller: Caller }) {
     );
   }
   return (
-    <Porch title={query.data ? `There is no service ${serviceName}` : 'Beamgate'}>
+    <BareLayout title={query.data ? `There is no service ${serviceName}` : 'Beamgate'}>
       <Loaded query={query}>{() => <Elsewhere {...{ caller, services }} />}</Loaded>
-    </Porch>
+    </BareLayout>
   );
 }
 

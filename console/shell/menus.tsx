@@ -4,7 +4,7 @@ import { IconCheck, IconSelector } from '@tabler/icons-react';
 import { useMutation } from '@tanstack/react-query';
 import { addressIn, api } from '../api/client.ts';
 import { useScope } from '../api/scope.ts';
-import { describeAssignment } from '../pages/members/standing.tsx';
+import { describeAssignment } from '../pages/server-roles/assignment.tsx';
 import { Muted } from '../ui/text.tsx';
 import styles from './menus.module.css';
 

@@ -16,6 +16,7 @@ const reportFields = {
   authorizes: z.boolean().optional().describe('Whether `authorizationEnabled` is on'),
   stopping: z.boolean().optional(),
   cutOffUnfinished: z.string().optional().describe('Why a refused client may still be attached'),
+  webSocketsSince: time.optional().describe('When it let in its first WebSocket'),
   proxyHidesTokens: z.boolean().optional(),
   snapshot: z.object({ revision: z.int(), issuedAt: time, certifiedAt: time }).optional(),
   refused: z.object({ cause: z.string() }).optional(),
@@ -51,6 +52,7 @@ const unguardedSchema = z
   .object({
     instance: z.string().describe("The broker's id or, if it has an idle agent, that one's name"),
     cluster: z.string(),
+    broker: z.string().describe("The broker's id").optional(),
     status: z.literal('unguarded'),
     problem: z.string(),
     seenAt: time,

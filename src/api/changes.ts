@@ -110,7 +110,11 @@ const planSchema = z
   .meta({ id: 'Plan' });
 
 export const outcomeSchema = z
-  .object({ revision: z.int().describe('The same as before, if nothing changed'), ...tallyFields })
+  .object({
+    revision: z.int().describe('The same as before, if nothing changed'),
+    ...tallyFields,
+    limits: z.array(z.string()).optional().describe('Where it leaves access open, in sentences'),
+  })
   .meta({ id: 'Outcome' });
 
 const sourceListingSchema = z.object({
@@ -166,7 +170,7 @@ export const changeContract = {
 
 export type ProposalInput = z.input<typeof proposalSchema>;
 export type RollbackInput = z.input<typeof rollbackSchema>;
-export type Conditions = z.infer<typeof conditionsSchema>;
+export type Preconditions = z.infer<typeof conditionsSchema>;
 export type Plan = z.infer<typeof planSchema>;
 export type Outcome = z.infer<typeof outcomeSchema>;
 export type Source = z.infer<typeof sourceListingSchema>;

@@ -3,9 +3,9 @@ import {
   ACCESS_TYPES,
   CONDITIONS,
   LEVELS,
-  questionSchema,
   REASONS,
   type ReasonCode,
+  requestSchema,
 } from '../policy/index.ts';
 import { label, names } from './fields.ts';
 
@@ -23,7 +23,7 @@ export const cluster = label
   .describe("The broker's; by default as the agents report it");
 
 const checkSchema = z.strictObject({
-  question: questionSchema,
+  question: requestSchema,
   revision: z.int32().min(0).optional().describe('By default the current one'),
   cluster,
   agent: label.optional().describe("Decide with this broker's cluster and roles"),

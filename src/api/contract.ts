@@ -19,7 +19,7 @@ import { sessionContract } from './session.ts';
 import { snapshotContract } from './snapshots.ts';
 
 /** What one endpoint takes and gives. */
-export interface Terms {
+export interface EndpointContract {
   summary: string;
   query?: z.ZodType;
   body?: z.ZodType;
@@ -51,7 +51,7 @@ export const CONTRACT = {
   ...serviceContract,
   ...sessionContract,
   ...snapshotContract,
-} as const satisfies Record<Endpoint, Terms>;
+} as const satisfies Record<Endpoint, EndpointContract>;
 
 /** What each `:name` in a path holds. */
 export const PARAMETERS = {

@@ -12,6 +12,9 @@ const SERVICE = '/services/:service';
 
 export const API_ROOT = '/api/v1';
 
+/** In every answer. Servers of 0.1 do not send it. */
+export const VERSION_HEADER = 'beamgate-version';
+
 export const ENDPOINTS = {
   getSession: ['GET', '/session', PUBLIC],
   openSession: ['POST', '/session', PUBLIC],

@@ -9,7 +9,7 @@ import { removalQuery } from './policies.ts';
 
 const bodyBytes = 16 * 1024 * 1024;
 
-function termsFor<const Kind extends 'group' | 'role'>(
+function contractFor<const Kind extends 'group' | 'role'>(
   kind: Kind,
   members: z.ZodType<string[], string[]>,
 ) {
@@ -51,8 +51,8 @@ function termsFor<const Kind extends 'group' | 'role'>(
   };
 }
 
-const group = termsFor('group', groupMembersSchema);
-const role = termsFor('role', roleMembersSchema);
+const group = contractFor('group', groupMembersSchema);
+const role = contractFor('role', roleMembersSchema);
 
 export const groupContract = {
   'group.list': group.list,
@@ -69,8 +69,8 @@ export const groupContract = {
   'role.delete': role.delete,
 };
 
-type Terms = ReturnType<typeof termsFor<'group' | 'role'>>;
+type Contract = ReturnType<typeof contractFor<'group' | 'role'>>;
 
-export type Membership = z.infer<Terms['get']['response']>;
-export type ListedMembership = z.infer<Terms['list']['response']>[number];
-export type MembershipAmendment = z.input<Terms['amend']['body']>;
+export type Membership = z.infer<Contract['get']['response']>;
+export type ListedMembership = z.infer<Contract['list']['response']>[number];
+export type MembershipAmendment = z.input<Contract['amend']['body']>;

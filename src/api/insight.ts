@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { askerSchema, targetSchema } from '../insight/index.ts';
-import { questionSchema, userSchema } from '../policy/index.ts';
+import { requestSchema, userSchema } from '../policy/index.ts';
 import {
   draftSchema,
   reviewSchema,
@@ -52,7 +52,7 @@ export const insightContract = {
   },
   draft: {
     summary: 'Draft the narrowest policies of which one would allow a refused request',
-    body: z.strictObject({ question: questionSchema, cluster }),
+    body: z.strictObject({ question: requestSchema, cluster }),
     response: draftSchema,
   },
   shadowReport: {

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { Command, Option } from 'commander';
+import { VERSION_HEADER } from '../api/endpoints.ts';
 import { isLoopback } from '../client/broker-settings.ts';
 import { type ApiError, type Client, createClient, type ServiceClient } from '../client/index.ts';
 import { EXIT, Failure } from './failure.ts';
@@ -83,7 +84,22 @@ export function connect(options: ConnectionOptions): Client {
   const url = readUrl(options.url);
   const token = readToken(options, url);
   const onError = (error: ApiError) => new ServerFailure(error);
-  return createClient({ url: url.href.replace(/\/$/, ''), token, onError });
+  return createClient({
+    url: url.href.replace(/\/$/, ''),
+    token,
+    onError,
+    onAnswer: refuseOldServer,
+  });
+}
+
+/** Its answers lack what this command goes by to say that a change is in force. */
+function refuseOldServer({ ok, headers }: Response, method: string): void {
+  if (headers.has(VERSION_HEADER) || !headers.get('content-type')?.includes('json')) return;
+  const effect =
+    ok && method !== 'GET' ? '; it took the request, but its answer cannot be read' : '';
+  throw new Failure(`the server is older than this command${effect}`, {
+    hint: "use the command of the server's version until the server is upgraded",
+  });
 }
 
 export function connectToService(options: ConnectionOptions): ServiceClient {

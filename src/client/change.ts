@@ -1,4 +1,4 @@
-import type { Conditions, ProposalInput, RollbackInput } from '../api/index.ts';
+import type { Preconditions, ProposalInput, RollbackInput } from '../api/index.ts';
 import type { Transport } from './transport.ts';
 
 /** What to write, or what to go back to. */
@@ -12,7 +12,7 @@ export function changeClient(http: Transport, service: string, intent: Intent) {
   return {
     plan: () => http.call(plan, { service, body: intent }),
     impact: (since?: number) => http.call(impact, { service, body: { ...intent, since } }),
-    commit: (conditions: Conditions) =>
+    commit: (conditions: Preconditions) =>
       http.call(commit, { service, body: { ...intent, ...conditions } }),
   };
 }

@@ -7,6 +7,8 @@ export interface ClientOptions {
   /** An API token or an OIDC access token. Without one, a browser's session cookie serves. */
   token?: string;
   fetch?: typeof fetch;
+  /** Sees each answer before it is read. */
+  onAnswer?: (response: Response, method: string) => void;
   /** Sees each error before it is thrown, and may return another to throw in its place. */
   onError?: (error: ApiError) => Error | undefined;
 }
@@ -100,6 +102,7 @@ export class Transport {
       signal?.throwIfAborted();
       throw this.#unreachable(causeOf(error));
     }
+    this.#options.onAnswer?.(response, method);
     if (response.ok) return response;
     const answer = (await response.json().catch(() => null)) as Partial<ErrorBody> | null;
     if (answer?.error?.code) throw this.#failure(response.status, answer.error);

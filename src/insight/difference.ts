@@ -1,7 +1,7 @@
-import type { Rule } from '../policy/engine/rule.ts';
+import type { IndexedPolicy } from '../policy/engine/indexed-policy.ts';
 import type { ServiceState } from '../policy/index.ts';
-import type { Outlook, Service } from './model.ts';
-import { type Bearing, Catalog } from './probe/catalog.ts';
+import type { QueryContext, Service } from './model.ts';
+import { Catalog, type RelevantPolicy } from './probe/catalog.ts';
 import { mayOverlap } from './probe/names.ts';
 import { type Party, subjectsOf } from './probe/parties.ts';
 
@@ -16,7 +16,7 @@ export class Difference {
   readonly #rewritten = new Set<string>();
   readonly #catalogs: [Catalog, Catalog];
 
-  constructor(before: Service, after: Service, { broker }: Outlook) {
+  constructor(before: Service, after: Service, { broker }: QueryContext) {
     this.before = before;
     this.after = after;
     const memberships = alteredMemberships(before.state, after.state);
@@ -32,7 +32,7 @@ export class Difference {
     const area = [before, after]
       .flatMap(({ engine }) => engine.policies.filter((rule) => touched.has(rule.policy.name)))
       .flatMap((rule) => (rule.policy.clusters ? [] : rule.resources));
-    const isNear = (rule: Rule) =>
+    const isNear = (rule: IndexedPolicy) =>
       rule.policy.clusters !== undefined ||
       area.length > MOST_COMPARED ||
       rule.resources.some((resource) => area.some((changed) => mayOverlap(resource, changed)));
@@ -47,18 +47,18 @@ export class Difference {
   }
 
   /** The policies that bear on a party before or after, and those of them that do not on both alike. */
-  for(party: Party): { bearings: Bearing[]; changed: Set<Bearing> } {
+  for(party: Party): { relevant: RelevantPolicy[]; changed: Set<RelevantPolicy> } {
     const earlier = new Map(this.#catalogs[0].of(party).map((it) => [it.rule.policy.name, it]));
-    const bearings = this.#catalogs[1].of(party);
-    const changed = new Set<Bearing>();
-    for (const bearing of bearings) {
-      const { name } = bearing.rule.policy;
+    const relevant = this.#catalogs[1].of(party);
+    const changed = new Set<RelevantPolicy>();
+    for (const entry of relevant) {
+      const { name } = entry.rule.policy;
       const twin = this.#rewritten.has(name) ? undefined : earlier.get(name);
-      if (twin && bearsAlike(twin, bearing)) earlier.delete(name);
-      else changed.add(bearing);
+      if (twin && isAlike(twin, entry)) earlier.delete(name);
+      else changed.add(entry);
     }
-    for (const bearing of earlier.values()) changed.add(bearing);
-    return { bearings: [...bearings, ...earlier.values()], changed };
+    for (const entry of earlier.values()) changed.add(entry);
+    return { relevant: [...relevant, ...earlier.values()], changed };
   }
 }
 
@@ -66,7 +66,7 @@ function isSame(one: unknown, other: unknown): boolean {
   return one === other || JSON.stringify(one) === JSON.stringify(other);
 }
 
-function bearsAlike(one: Bearing, other: Bearing): boolean {
+function isAlike(one: RelevantPolicy, other: RelevantPolicy): boolean {
   return (
     one.applies === other.applies &&
     one.singlesOut === other.singlesOut &&

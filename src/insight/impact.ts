@@ -1,8 +1,8 @@
-import { type Access, type Decision, maskOf, type Question } from '../policy/index.ts';
+import { type Access, type Decision, maskOf, type Request } from '../policy/index.ts';
 import { Difference } from './difference.ts';
 import { distinct, groupBy } from './grouping.ts';
 import { Inquiry } from './inquiry.ts';
-import { type Outlook, type Qualified, questionOf, type Service } from './model.ts';
+import { type Qualified, type QueryContext, requestOf, type Service, type Use } from './model.ts';
 import { type Example, exampleOf } from './probe/example.ts';
 import { Ledger } from './probe/ledger.ts';
 import { isNamed, type Party, partiesIn } from './probe/parties.ts';
@@ -46,15 +46,15 @@ interface Finding {
 }
 
 /** What a change of policies, groups and roles means. */
-export function impact(before: Service, after: Service, outlook: Outlook): Impact {
-  const inquiry = new Inquiry(outlook);
-  const difference = new Difference(before, after, outlook);
-  const uses = difference.isEmpty ? [] : (outlook.uses ?? []);
+export function impact(before: Service, after: Service, context: QueryContext): Impact {
+  const inquiry = new Inquiry(context);
+  const difference = new Difference(before, after, context);
+  const uses = difference.isEmpty ? [] : (context.uses ?? []);
 
   const cutOff = uses.flatMap((use) => {
-    const question = questionOf(use, outlook.now);
-    const decision = after.engine.decide(question, outlook.broker);
-    const isLost = !decision.allowed && before.engine.decide(question, outlook.broker).allowed;
+    const request = requestOf(use, context.now);
+    const decision = after.engine.decide(request, context.broker);
+    const isLost = !decision.allowed && before.engine.decide(request, context.broker).allowed;
     return use.allowed && isLost ? [{ use, decision }] : [];
   });
 
@@ -72,13 +72,13 @@ export function impact(before: Service, after: Service, outlook: Outlook): Impac
 
 function findingsOf(party: Party, difference: Difference, inquiry: Inquiry): Finding[] {
   if (!inquiry.affords(1)) return [];
-  const { bearings, changed } = difference.for(party);
-  if (!inquiry.affords(bearings.length / 4) || changed.size === 0) return [];
+  const { relevant, changed } = difference.for(party);
+  if (!inquiry.affords(relevant.length / 4) || changed.size === 0) return [];
   const ledger = new Ledger(party.user);
   const findings: Finding[] = [];
 
-  for (const place of placesOf(party, bearings, (it) => changed.has(it), inquiry)) {
-    const named = place.bearings.reduce((m, it) => (changed.has(it) ? m | it.rule.access : m), 0);
+  for (const place of placesOf(party, relevant, (it) => changed.has(it), inquiry)) {
+    const named = place.relevant.reduce((m, it) => (changed.has(it) ? m | it.rule.access : m), 0);
     const news = typesOf(place)
       .filter((type) => maskOf([type]) & named)
       .flatMap((access) =>
@@ -105,15 +105,15 @@ function turnsAt(
   inquiry: Inquiry,
 ): Finding[] {
   const { user, tokenGroups } = party;
-  const { now } = inquiry.outlook;
+  const { now } = inquiry.context;
   const base = { user, tokenGroups, access, ...targetOf(place), at: now };
-  const trial = new Trial(base, place.bearings, FACTORS, inquiry);
-  const decide = (question: Question) => ({
-    question,
-    was: inquiry.decide(before, question),
-    is: inquiry.decide(after, question),
+  const trial = new Trial(base, place.relevant, FACTORS, inquiry);
+  const decide = (request: Request) => ({
+    request,
+    was: inquiry.decide(before, request),
+    is: inquiry.decide(after, request),
   });
-  const tried = trial.questions.map(decide);
+  const tried = trial.requests.map(decide);
 
   return [true, false].flatMap((isGain) => {
     const turns = ({ was, is }: Record<'was' | 'is', Decision>) =>
@@ -127,8 +127,7 @@ function turnsAt(
       party,
       access: [access],
       turn: { isGain, ...nameOf(place), policy, dependsOn: trial.dependsOn(outcomes) },
-      example: () =>
-        exampleOf(first.question, inquiry.outlook, (question) => turns(decide(question))),
+      example: () => exampleOf(first.request, inquiry.context, (request) => turns(decide(request))),
     };
   });
 }
@@ -145,4 +144,21 @@ function shiftsOf(findings: readonly Finding[]): Shift[] {
       example: (shown.find(({ party }) => isNamed(party)) ?? shown[0])?.example(),
     };
   });
+}
+
+/** Those of some users whom brokers let do something before a change, and refuse it afterwards. */
+export function refusedAfter(
+  before: Service,
+  after: Service,
+  users: ReadonlySet<string>,
+  { uses = [], broker, now }: QueryContext,
+): string[] {
+  const refuses = ({ engine }: Service, use: Use) => {
+    const { allowed, shadowed } = engine.decide(requestOf(use, now), broker);
+    return !allowed && !shadowed;
+  };
+  const lost = uses.filter(
+    (use) => users.has(use.user) && refuses(after, use) && !refuses(before, use),
+  );
+  return distinct(lost.map((use) => use.user));
 }

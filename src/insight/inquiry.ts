@@ -1,24 +1,30 @@
-import type { Decision, Question } from '../policy/index.ts';
-import { CAVEATS, type CaveatCode, type Outlook, type Qualified, type Service } from './model.ts';
+import type { Decision, Request } from '../policy/index.ts';
+import {
+  CAVEATS,
+  type CaveatCode,
+  type Qualified,
+  type QueryContext,
+  type Service,
+} from './model.ts';
 
 /** About one decision each. It holds an answer to a few seconds, whatever the policies are. */
 const MOST_STEPS = 2_000_000;
 
 /** The making of one answer: it puts every question to an engine, and notes what it leaves out. */
 export class Inquiry {
-  readonly outlook: Outlook;
+  readonly context: QueryContext;
   readonly #caveats = new Set<CaveatCode>();
   #steps = 0;
 
-  constructor(outlook: Outlook) {
-    this.outlook = outlook;
-    if (outlook.moreUses) this.note('more-use');
-    if (outlook.lostUses) this.note('lost-use');
-    if (outlook.unheard?.length) this.note('unheard-brokers');
+  constructor(context: QueryContext) {
+    this.context = context;
+    if (context.moreUses) this.note('more-use');
+    if (context.lostUses) this.note('lost-use');
+    if (context.unheard?.length) this.note('unheard-brokers');
   }
 
-  decide({ engine }: Service, question: Question): Decision {
-    const decision = engine.decide(question, this.outlook.broker);
+  decide({ engine }: Service, request: Request): Decision {
+    const decision = engine.decide(request, this.context.broker);
     if (decision.shadowed) this.note('shadow');
     return decision;
   }
@@ -47,7 +53,7 @@ export class Inquiry {
   }
 
   #messageOf(code: CaveatCode): string {
-    const names = code === 'unheard-brokers' ? `: ${this.outlook.unheard?.join(', ')}` : '';
+    const names = code === 'unheard-brokers' ? `: ${this.context.unheard?.join(', ')}` : '';
     return CAVEATS[code] + names;
   }
 }

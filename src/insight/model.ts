@@ -3,7 +3,7 @@ import {
   compile,
   Engine,
   type Policy,
-  type Question,
+  type Request,
   type ServiceState,
 } from '../policy/index.ts';
 
@@ -44,7 +44,7 @@ export interface Use {
 }
 
 /** The question that a broker would ask if the client came back `at` that time. */
-export function questionOf(use: Use, at: number): Question {
+export function requestOf(use: Use, at: number): Request {
   const { user, operation, resource, cluster, subscription, address, tokenGroups } = use;
   return {
     user,
@@ -60,7 +60,7 @@ export function questionOf(use: Use, at: number): Question {
 }
 
 /** Where and when a service is looked at, and by whom. */
-export interface Outlook {
+export interface QueryContext {
   broker: Broker;
   now: number;
   /** Recorded use, of `tenants` only. */

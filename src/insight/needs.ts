@@ -7,7 +7,7 @@ import {
   OPERATIONS,
   type Policy,
   policySchema,
-  type Question,
+  type Request,
   withImplied,
 } from '../policy/index.ts';
 import { pathOf } from './replay.ts';
@@ -29,10 +29,10 @@ export interface Need {
  * The narrowest allowances of which any one would let a question pass, the weakest first. There are
  * none where the operation is unknown, or a policy cannot spell the names.
  */
-export function needsOf(question: Question, ownCluster: string): Need[] {
-  const { user, access, operation = '', targetCluster, subscription } = question;
+export function needsOf(request: Request, ownCluster: string): Need[] {
+  const { user, access, operation = '', targetCluster, subscription } = request;
   const demand = OPERATIONS.get(operation);
-  const path = pathOf(question);
+  const path = pathOf(request);
   const sufficient = access ? [access] : (demand?.needs ?? []);
   const onCluster = demand ? demand.on.endsWith('cluster') : path.length === 0;
   if (demand && !onCluster && LEVELS[path.length - 1] !== demand.on) return [];

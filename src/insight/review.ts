@@ -1,12 +1,12 @@
 import { type Policy, readResourcePattern } from '../policy/index.ts';
 import { groupBy } from './grouping.ts';
 import { Inquiry } from './inquiry.ts';
-import type { Outlook, Qualified, Service } from './model.ts';
+import type { Qualified, QueryContext, Service } from './model.ts';
 import { Catalog, concernsClusterAdmins } from './probe/catalog.ts';
 import { mayMeet, plain } from './probe/names.ts';
 import { type Party, partiesIn, partyOf } from './probe/parties.ts';
 import { latest, Usage } from './usage.ts';
-import { type Entitlement, entitlementsOf, standingOf, type WhatCan } from './what-can.ts';
+import { blanketDecisionOf, type Entitlement, entitlementsOf, type WhatCan } from './what-can.ts';
 
 export interface ReviewOptions {
   /** Allowances that end before this time are ending soon. */
@@ -49,10 +49,10 @@ export interface Review extends Qualified {
 }
 
 /** Who has what, by which policy, and whether they use it. */
-export function review(service: Service, options: ReviewOptions, outlook: Outlook): Review {
-  const { broker, tenants, sees, uses = [] } = outlook;
-  const inquiry = new Inquiry(outlook);
-  const usage = new Usage(service, outlook);
+export function review(service: Service, options: ReviewOptions, context: QueryContext): Review {
+  const { broker, tenants, sees, uses = [] } = context;
+  const inquiry = new Inquiry(context);
+  const usage = new Usage(service, context);
   const area = tenants?.map(plain);
   const catalog = new Catalog(service.engine, broker, (rule) =>
     rule.policy.clusters
@@ -66,7 +66,7 @@ export function review(service: Service, options: ReviewOptions, outlook: Outloo
 
   const clauses = only ? catalog.of(only).filter((it) => it.applies) : catalog.clauses;
   const grants = clauses
-    .filter(({ rule }) => !rule.deny && rule.inForceAt(outlook.now))
+    .filter(({ rule }) => !rule.deny && rule.inForceAt(context.now))
     .flatMap(({ rule }) => service.policy(rule.policy.name) ?? [])
     .filter((policy) => sees?.(policy) ?? true);
   const endOf = ({ validUntil = '' }: Policy) => Date.parse(validUntil);
@@ -105,10 +105,10 @@ function pageOf(
   let next = cursor;
   for (; next < subjects.length && access.size < limit && !inquiry.isHalfSpent; next++) {
     for (const party of subjects[next] ?? []) {
-      if (standingOf(service, party, inquiry)) continue;
-      const bearings = catalog.of(party);
-      if (!inquiry.affords(bearings.length / 2)) break;
-      for (const row of entitlementsOf(service, party, bearings, inquiry)) {
+      if (blanketDecisionOf(service, party, inquiry)) continue;
+      const relevant = catalog.of(party);
+      if (!inquiry.affords(relevant.length / 2)) break;
+      for (const row of entitlementsOf(service, party, relevant, inquiry)) {
         const key = JSON.stringify([party.subject, row]);
         const lastUsed = latest([access.get(key)?.lastUsed, usage.ofRow(party, row)]);
         access.set(key, { subject: party.subject, ...row, lastUsed });
@@ -126,7 +126,7 @@ function superusersAmong(
 ): Superuser[] {
   return parties.flatMap((party) => {
     // For itself a proxy is an ordinary user, but it can speak for any other.
-    const standing = standingOf(service, party, inquiry, { forClient: true });
+    const standing = blanketDecisionOf(service, party, inquiry, { forClient: true });
     if (!standing?.allowed || standing.code === 'mode-off') return [];
     const { code, policy } = standing;
     return { subject: party.subject, code, policy, lastUsed: usage.ofParty(party, policy) };

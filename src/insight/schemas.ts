@@ -1,13 +1,13 @@
 import { z } from 'zod';
-import { checkQuestion, isV1Topic, LIMITS, questionFields, userSchema } from '../policy/index.ts';
+import { checkRequest, isV1Topic, LIMITS, requestFields, userSchema } from '../policy/index.ts';
 
-const { access, operation, resource, targetCluster, subscription, address, at } = questionFields;
+const { access, operation, resource, targetCluster, subscription, address, at } = requestFields;
 
 /** What `who-can` is asked, as people write it. */
 export const targetSchema = z
   .strictObject({ access, operation, resource, targetCluster, subscription, address, at })
   .check(({ value, issues }) => {
-    if (value.access || value.operation) checkQuestion({ value: { ...value, user: '' }, issues });
+    if (value.access || value.operation) checkRequest({ value: { ...value, user: '' }, issues });
   })
   .refine(({ resource = '' }) => !isV1Topic(resource), {
     path: ['resource'],

@@ -1,7 +1,7 @@
 import { tenantOf } from '../policy/index.ts';
 import { compareText, distinct, groupBy } from './grouping.ts';
 import { Inquiry } from './inquiry.ts';
-import { type Outlook, type Qualified, questionOf, type Service, type Use } from './model.ts';
+import { type Qualified, type QueryContext, requestOf, type Service, type Use } from './model.ts';
 import { type AffectedClient, byClient, type Replayed } from './replay.ts';
 
 /** How many clients were seen in one tenant that is in mode `shadow`. */
@@ -25,11 +25,11 @@ export interface ShadowReport extends Qualified {
  * What leaving mode `shadow` would do. Pulsar's last answer to each access is set against the
  * policies as they are now, so a disagreement that has been mended is gone from the report.
  */
-export function shadowReport(service: Service, outlook: Outlook): ShadowReport {
-  const compared = lastAnswers(outlook.uses ?? [])
+export function shadowReport(service: Service, context: QueryContext): ShadowReport {
+  const compared = lastAnswers(context.uses ?? [])
     .map((use) => ({
       use,
-      decision: service.engine.decide(questionOf(use, outlook.now), outlook.broker),
+      decision: service.engine.decide(requestOf(use, context.now), context.broker),
     }))
     .filter(({ decision }) => decision.shadowed);
   const breaks = ({ use, decision }: Replayed) => use.allowed && !decision.allowed;
@@ -46,7 +46,7 @@ export function shadowReport(service: Service, outlook: Outlook): ShadowReport {
     wouldBreak: byClient(compared.filter(breaks)),
     wouldGain: byClient(compared.filter(gains)),
     tenants: tenants.sort((one, other) => compareText(one.tenant ?? '', other.tenant ?? '')),
-    ...new Inquiry(outlook).qualification,
+    ...new Inquiry(context).qualification,
   };
 }
 
@@ -55,7 +55,7 @@ function lastAnswers(uses: readonly Use[]): Use[] {
   const latestFirst = uses
     .filter((use) => use.shadow !== undefined)
     .sort((one, other) => other.lastTime - one.lastTime);
-  return groupBy(latestFirst, (use) => questionOf(use, 0)).map(([latest, ...earlier]) => ({
+  return groupBy(latestFirst, (use) => requestOf(use, 0)).map(([latest, ...earlier]) => ({
     ...latest,
     count: earlier.reduce(
       (sum, use) => sum + (use.allowed === latest.allowed ? use.count : 0),

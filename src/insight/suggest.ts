@@ -3,12 +3,12 @@ import {
   type Decision,
   OPERATIONS,
   type Policy,
-  type Question,
+  type Request,
   tenantOf,
 } from '../policy/index.ts';
 import { compareText, groupBy } from './grouping.ts';
 import { Inquiry } from './inquiry.ts';
-import { type Outlook, type Qualified, questionOf, Service, type Use } from './model.ts';
+import { type Qualified, type QueryContext, requestOf, Service, type Use } from './model.ts';
 import { type Need, needsOf, policyFor } from './needs.ts';
 import { type AffectedClient, byClient } from './replay.ts';
 
@@ -26,18 +26,18 @@ export interface Suggestion extends Qualified {
  * needed, on the topics and subscriptions that they named. With `missing`, only what the service's
  * own policies do not allow yet.
  */
-export function suggest(service: Service, { missing = false }, outlook: Outlook): Suggestion {
-  const { broker, now } = outlook;
+export function suggest(service: Service, { missing = false }, context: QueryContext): Suggestion {
+  const { broker, now } = context;
   // Mode `off` would let all use pass for covered.
   const current =
     service.state.mode === 'off' ? new Service({ ...service.state, mode: 'enforce' }) : service;
   const given = missing ? current : alone([]);
-  const decide = ({ engine }: Service, use: Use) => engine.decide(questionOf(use, now), broker);
-  const uses = (outlook.uses ?? []).filter((it) => it.allowed && !decide(given, it).allowed);
+  const decide = ({ engine }: Service, use: Use) => engine.decide(requestOf(use, now), broker);
+  const uses = (context.uses ?? []).filter((it) => it.allowed && !decide(given, it).allowed);
   const wanted = groupBy(uses, (use) => [
     [use.user, use.operation],
     [use.resource, use.cluster, use.subscription],
-  ]).map(([use]) => ({ use, needs: needsOf(questionOf(use, now), broker.cluster) }));
+  ]).map(([use]) => ({ use, needs: needsOf(requestOf(use, now), broker.cluster) }));
 
   // What a stronger need brings with it, a weaker one then does not ask for.
   const chosen: Need[] = [];
@@ -54,7 +54,7 @@ export function suggest(service: Service, { missing = false }, outlook: Outlook)
   const uncovered = uses
     .map((use) => ({ use, decision: decide(result, use) }))
     .filter(({ decision }) => !decision.allowed);
-  return { policies, uncovered: byClient(uncovered), ...new Inquiry(outlook).qualification };
+  return { policies, uncovered: byClient(uncovered), ...new Inquiry(context).qualification };
 }
 
 export interface Draft {
@@ -68,13 +68,13 @@ export interface Draft {
 }
 
 /** The narrowest policies that would allow one refused request. */
-export function draft(service: Service, question: Question, { broker }: Outlook): Draft {
-  const decision = service.engine.decide(question, broker);
+export function draft(service: Service, request: Request, { broker }: QueryContext): Draft {
+  const decision = service.engine.decide(request, broker);
   if (decision.allowed) return { decision, policies: [] };
   const denials = denialsOf(service);
-  const policies = needsOf(question, broker.cluster)
+  const policies = needsOf(request, broker.cluster)
     .flatMap((need) => named([[need]], service))
-    .filter((it) => including(denials, [it]).engine.decide(question, broker).allowed);
+    .filter((it) => including(denials, [it]).engine.decide(request, broker).allowed);
   return { decision, policies };
 }
 

@@ -1,9 +1,9 @@
-import { type Access, type Decision, maskOf, type Question } from '../policy/index.ts';
+import { type Access, type Decision, maskOf, type Request } from '../policy/index.ts';
 import { groupBy } from './grouping.ts';
 import { Inquiry } from './inquiry.ts';
-import type { Outlook, Qualified, Service } from './model.ts';
+import type { Qualified, QueryContext, Service } from './model.ts';
 import { assess, type Ruling } from './probe/assess.ts';
-import { type Bearing, Catalog } from './probe/catalog.ts';
+import { Catalog, type RelevantPolicy } from './probe/catalog.ts';
 import type { Example } from './probe/example.ts';
 import { Ledger } from './probe/ledger.ts';
 import { type Party, partyOf } from './probe/parties.ts';
@@ -32,53 +32,53 @@ export interface WhatCan extends Qualified {
 }
 
 /** All that a client may do. */
-export function whatCan(service: Service, asker: Asker, outlook: Outlook): WhatCan {
-  const inquiry = new Inquiry(outlook);
+export function whatCan(service: Service, asker: Asker, context: QueryContext): WhatCan {
+  const inquiry = new Inquiry(context);
   const party = partyOf(asker.user, asker.tokenGroups);
-  const standing = standingOf(service, party, inquiry, { address: asker.address });
-  const bearings = new Catalog(service.engine, outlook.broker, () => true).of(party);
+  const standing = blanketDecisionOf(service, party, inquiry, { address: asker.address });
+  const relevant = new Catalog(service.engine, context.broker, () => true).of(party);
   const entitlements = standing
     ? []
-    : entitlementsOf(service, party, bearings, inquiry, { address: asker.address, examples: true });
+    : entitlementsOf(service, party, relevant, inquiry, { address: asker.address, examples: true });
   return { standing, entitlements, ...inquiry.qualification };
 }
 
-export function standingOf(
+export function blanketDecisionOf(
   service: Service,
   { user, tokenGroups }: Party,
   inquiry: Inquiry,
-  circumstances: Pick<Question, 'address' | 'forClient'> = {},
+  circumstances: Pick<Request, 'address' | 'forClient'> = {},
 ): WhatCan['standing'] {
-  const question = {
+  const request = {
     user,
     tokenGroups,
     ...circumstances,
     access: 'admin',
-    at: inquiry.outlook.now,
+    at: inquiry.context.now,
   } as const;
-  const { allowed, code, policy } = service.engine.decide(question, inquiry.outlook.broker);
+  const { allowed, code, policy } = service.engine.decide(request, inquiry.context.broker);
   return code === 'not-allowed' || code === 'denied' ? null : { allowed, code, policy };
 }
 
 export function entitlementsOf(
   service: Service,
   party: Party,
-  bearings: readonly Bearing[],
+  relevant: readonly RelevantPolicy[],
   inquiry: Inquiry,
   { address, examples }: { address?: string; examples?: boolean } = {},
 ): Entitlement[] {
   const { user, tokenGroups } = party;
-  const at = inquiry.outlook.now;
-  const own = bearings.filter(({ applies, rule }) => applies && rule.inForceAt(at));
+  const at = inquiry.context.now;
+  const own = relevant.filter(({ applies, rule }) => applies && rule.inForceAt(at));
   const ledger = new Ledger(user);
   const entitlements: Entitlement[] = [];
 
   for (const place of placesOf(party, own, ({ rule }) => !rule.deny, inquiry)) {
-    const named = place.bearings.reduce((mask, { rule }) => mask | rule.access, 0);
+    const named = place.relevant.reduce((mask, { rule }) => mask | rule.access, 0);
     const types = typesOf(place).filter((type) => maskOf([type]) & named);
     const news = types.flatMap((access) => {
       const base = { user, tokenGroups, address, access, ...targetOf(place), at };
-      const found = assess(service, base, place.bearings, ['subscription', 'address'], inquiry);
+      const found = assess(service, base, place.relevant, ['subscription', 'address'], inquiry);
       const statement = found[0]?.ruling.allowed
         ? JSON.stringify(found.map((it) => it.ruling))
         : '';

@@ -2,15 +2,15 @@ import {
   type Access,
   OPERATIONS,
   parseResourceName,
-  type Question,
+  type Request,
   type ResourcePath,
   touches,
 } from '../policy/index.ts';
 import { distinct, groupBy } from './grouping.ts';
 import { Inquiry } from './inquiry.ts';
-import type { Outlook, Qualified, Service, Use } from './model.ts';
+import type { Qualified, QueryContext, Service, Use } from './model.ts';
 import { assess, type Ruling } from './probe/assess.ts';
-import { type Bearing, Catalog, concernsClusterAdmins } from './probe/catalog.ts';
+import { Catalog, concernsClusterAdmins, type RelevantPolicy } from './probe/catalog.ts';
 import type { Example } from './probe/example.ts';
 import { mayOverlap, plain } from './probe/names.ts';
 import { type Party, partiesIn, partyOf } from './probe/parties.ts';
@@ -25,7 +25,7 @@ const LONGEST_SEARCHED = 128;
  * type. A subscription or an address that is not given may be any.
  */
 export type Target = Pick<
-  Question,
+  Request,
   'access' | 'operation' | 'resource' | 'targetCluster' | 'subscription' | 'address'
 >;
 
@@ -45,11 +45,11 @@ export interface WhoCan extends Qualified {
 }
 
 /** Everybody who has some access to a resource or a cluster, and by which policy. */
-export function whoCan(service: Service, target: Target, outlook: Outlook): WhoCan {
-  const inquiry = new Inquiry(outlook);
+export function whoCan(service: Service, target: Target, context: QueryContext): WhoCan {
+  const inquiry = new Inquiry(context);
   const path = target.resource === undefined ? [] : parseResourceName(target.resource);
-  const catalog = catalogFor(service, target, path, outlook);
-  const uses = outlook.uses?.filter((use) => isAt(use, path)) ?? [];
+  const catalog = catalogFor(service, target, path, context);
+  const uses = context.uses?.filter((use) => isAt(use, path)) ?? [];
   const known = partiesIn({ states: [service.state], policies: catalog.names, uses }, inquiry);
   const parties = [...known, ...impliedBy(target, path, catalog, known, inquiry)];
   const { access, operation, ...circumstances } = target;
@@ -59,12 +59,12 @@ export function whoCan(service: Service, target: Target, outlook: Outlook): WhoC
 
   const rows = parties.flatMap((party) => {
     const { user, tokenGroups, subject } = party;
-    const bearings = catalog.of(party);
+    const relevant = catalog.of(party);
     return asks.flatMap((ask) => {
-      const base = { ...circumstances, ...ask, user, tokenGroups, at: outlook.now };
+      const base = { ...circumstances, ...ask, user, tokenGroups, at: context.now };
       const factors = ['subscription', 'address', 'token-group'] as const;
-      return assess(service, base, bearings, factors, inquiry)
-        .filter(({ ruling }) => ruling.allowed || isPassedOver(base, bearings, service))
+      return assess(service, base, relevant, factors, inquiry)
+        .filter(({ ruling }) => ruling.allowed || isPassedOver(base, relevant, service))
         .map((it) => ({ ...it, subject, party, access: 'access' in ask ? [ask.access] : [] }));
     });
   });
@@ -81,11 +81,16 @@ export function whoCan(service: Service, target: Target, outlook: Outlook): WhoC
   };
 }
 
-function catalogFor({ engine }: Service, target: Target, path: ResourcePath, outlook: Outlook) {
+function catalogFor(
+  { engine }: Service,
+  target: Target,
+  path: ResourcePath,
+  context: QueryContext,
+) {
   const demand = OPERATIONS.get(target.operation ?? '');
   const onCluster = demand ? demand.on.endsWith('cluster') : path.length === 0;
   const area = demand?.open?.topic === path.join('/') ? [] : path.map(plain);
-  return new Catalog(engine, outlook.broker, (rule) =>
+  return new Catalog(engine, context.broker, (rule) =>
     rule.policy.clusters
       ? onCluster || concernsClusterAdmins(rule)
       : !onCluster && rule.resources.some((resource) => mayOverlap(resource, area)),
@@ -98,17 +103,21 @@ function isAt(use: Use, path: ResourcePath): boolean {
 }
 
 /** Whether an allowance for what is asked names the client, so that its refusal would surprise. */
-function isPassedOver(question: Question, bearings: readonly Bearing[], service: Service): boolean {
-  const asked = service.engine.caseOf(question, { cluster: '' });
-  return bearings.some(
+function isPassedOver(
+  request: Request,
+  relevant: readonly RelevantPolicy[],
+  service: Service,
+): boolean {
+  const asked = service.engine.caseOf(request, { cluster: '' });
+  return relevant.some(
     ({ rule, via }) =>
       via !== undefined &&
       !rule.deny &&
-      rule.inForceAt(question.at) &&
+      rule.inForceAt(request.at) &&
       (concernsClusterAdmins(rule) ||
         (asked &&
           rule.access & asked.demand.needs &&
-          rule.resources.some((it) => asked.onCluster || touches(it, asked.path, question.user)))),
+          rule.resources.some((it) => asked.onCluster || touches(it, asked.path, request.user)))),
   );
 }
 

@@ -1,34 +1,43 @@
 import { ACCESS_TYPES, type Access, type AccessMask, maskOf, withImplied } from './access.ts';
+import {
+  type CompiledPolicy,
+  type CompiledService,
+  type CompiledSubject,
+  type Demand,
+  UNKNOWN_GROUPS,
+} from './compiled.ts';
 import type { Policy, PolicySet, Revocation, ServiceState } from './model.ts';
 import { OPERATIONS, type Operation, SYSTEM_TOPICS } from './operations.ts';
 import { quote } from './problem.ts';
 import { readResourcePattern } from './resource.ts';
-import {
-  type CompiledPolicy,
-  type CompiledSubject,
-  type Demand,
-  type Rules,
-  UNKNOWN_GROUPS,
-} from './rules.ts';
 import { readSubject, type Subject } from './subject.ts';
 
 const ALLOWED_BY = new Map(ACCESS_TYPES.map((type) => [type, maskOf(withImplied([type]))]));
 
 /** Resolves memberships and implied access. The state must be valid and in canonical form. */
-export function compile(state: ServiceState): Rules {
-  const subjects = new SubjectTable(state);
-  const policies = state.policies
-    .toSorted((a, b) => (a.name < b.name ? -1 : 1))
-    .map((policy) => compilePolicy(policy, subjects));
+export function compile(state: ServiceState): CompiledService {
   return {
     mode: state.mode ?? 'enforce',
     tenantModes: state.tenantModes ?? {},
     revocations: state.revocations?.map(compileRevocation) ?? [],
     operations: Object.fromEntries([...OPERATIONS].map(([name, row]) => [name, demandOf(row)])),
     systemTopics: SYSTEM_TOPICS.map(split),
-    subjects: subjects.entries,
-    policies,
+    ...policyCompiler(state)(state.policies),
   };
+}
+
+/**
+ * Compiles some of a set's policies at a time. All calls number their subjects in one list, so each
+ * group and role is read once.
+ */
+export function policyCompiler(set: PolicySet) {
+  const table = new SubjectTable(set);
+  return (policies: readonly Policy[]): Pick<CompiledService, 'subjects' | 'policies'> => ({
+    subjects: table.entries,
+    policies: policies
+      .toSorted((a, b) => (a.name < b.name ? -1 : 1))
+      .map((policy) => compilePolicy(policy, table)),
+  });
 }
 
 function split(resource: string): string[] {
@@ -46,7 +55,7 @@ function demandOf({ on, needs, reach, blockedBy, open }: Operation): Demand {
   };
 }
 
-function compileRevocation(revocation: Revocation): Rules['revocations'][number] {
+function compileRevocation(revocation: Revocation): CompiledService['revocations'][number] {
   return {
     user: revocation.user,
     token: revocation.kind === 'token' ? revocation.token : undefined,
@@ -88,16 +97,26 @@ function ascending(indexes: readonly number[]): number[] {
 
 /** The users and token groups that a subject itself names. Those of a role's groups are theirs. */
 export function defineSubject(subject: string, set: PolicySet): CompiledSubject {
+  return readDefinition(subject, set).entry;
+}
+
+function readDefinition(
+  subject: string,
+  set: PolicySet,
+): { entry: CompiledSubject; groups?: string[] } {
   const { kind, name } = readSubject(subject);
-  if (kind === 'everyone') return { name: subject, users: ['*'] };
-  if (kind === 'user') return { name: subject, users: [name] };
-  if (kind === 'token-group') return { name: subject, tokenGroups: [name] };
-  const members = membersOf(kind, name, set);
-  if (kind === 'group') return { name: subject, users: members };
+  if (kind === 'everyone') return { entry: { name: subject, users: ['*'] } };
+  if (kind === 'user') return { entry: { name: subject, users: [name] } };
+  // The agent takes a token group from this name as it stands, so it holds no escapes.
+  if (kind === 'token-group') return { entry: { name: `${kind}:${name}`, tokenGroups: [name] } };
+  if (kind === 'group') return { entry: { name: subject, users: membersOf(kind, name, set) } };
+
+  const members = membersOf(kind, name, set).map(readSubject);
+  const listed = (kind: Subject['kind']) =>
+    members.flatMap((it) => (it.kind === kind ? it.name : []));
   return {
-    name: subject,
-    users: listedBy(members, 'user'),
-    tokenGroups: listedBy(members, 'token-group'),
+    entry: { name: subject, users: listed('user'), tokenGroups: listed('token-group') },
+    groups: listed('group'),
   };
 }
 
@@ -106,10 +125,6 @@ function membersOf(kind: 'group' | 'role', name: string, set: PolicySet): string
   const members = Object.hasOwn(definitions, name) ? definitions[name] : undefined;
   if (!members) throw new Error(`undefined ${kind} ${quote(name)}`);
   return members;
-}
-
-function listedBy(role: readonly string[], kind: Subject['kind']): string[] {
-  return role.map(readSubject).flatMap((member) => (member.kind === kind ? member.name : []));
 }
 
 /** Numbers the subjects that policies name. */
@@ -140,12 +155,10 @@ class SubjectTable {
 
   /** A role refers to its groups rather than copying them, which keeps the snapshot linear. */
   #add(subject: string): number[] {
-    const entry = defineSubject(subject, this.#set);
+    const { entry, groups } = readDefinition(subject, this.#set);
     const index = this.entries.push(entry) - 1;
     const own = entry.tokenGroups?.length ? [UNKNOWN_GROUPS, index] : [index];
-    const { kind, name } = readSubject(subject);
-    if (kind !== 'role') return own;
-    const groups = listedBy(membersOf(kind, name, this.#set), 'group');
+    if (!groups) return own;
     return ascending([...own, ...groups.flatMap((group) => this.#resolve(`group:${group}`))]);
   }
 }

@@ -4,7 +4,7 @@ interface Circumstances {
   user: string;
   /**
    * `tenant`, `tenant/namespace` or `tenant/namespace/topic`, as Pulsar names it: a domain and a
-   * partition may be included. Without one, the question is about a cluster.
+   * partition may be included. Without one, the request is about a cluster.
    */
   resource?: string;
   /** The cluster that a broker or cluster operation names; by default the broker's own. */
@@ -23,7 +23,7 @@ interface Circumstances {
 }
 
 /** May this user have an access type, or carry out one of Pulsar's operations? */
-export type Question = Circumstances &
+export type Request = Circumstances &
   ({ access: Access; operation?: undefined } | { operation: string; access?: undefined });
 
 /** The settings of the deciding broker that take part in a decision. */
@@ -36,7 +36,7 @@ export interface Broker {
 
 export const DEFAULT_BROKER: Broker = { cluster: 'standalone' };
 
-/** Each rule that can settle a question, and whether it allows. */
+/** Each rule that can settle a request, and whether it allows. */
 export const REASONS = {
   superuser: true,
   proxy: true,

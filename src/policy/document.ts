@@ -8,6 +8,7 @@ import {
   parseAllDocuments,
   visit,
   type YAMLError,
+  type YAMLSeq,
 } from 'yaml';
 import { LIMITS } from './fields.ts';
 import type { Reading } from './issues.ts';
@@ -28,6 +29,9 @@ export interface SourceDocument {
 
 const QUOTE_IT = 'put text that starts with `*`, or holds `{`, `[` or `,`, in quotes';
 
+/** A formatter folds only text that is longer than this over two lines. */
+const UNFOLDED_LENGTH = 60;
+
 /** Reads the documents of a YAML or JSON file. Numbers stay as written: `007` is a name. */
 export function readDocuments({ file, text }: SourceFile): Reading<SourceDocument[]> {
   if (text.length > LIMITS.fileBytes) {
@@ -40,11 +44,12 @@ export function readDocuments({ file, text }: SourceFile): Reading<SourceDocumen
   };
   const options = { lineCounter, merge: true, uniqueKeys: false, prettyErrors: false };
 
+  const plainText = text.replace(/\r\n?/g, '\n');
   const documents: SourceDocument[] = [];
-  for (const document of parseAllDocuments(text.replace(/\r\n?/g, '\n'), options)) {
+  for (const document of parseAllDocuments(plainText, options)) {
     // What follows a syntax error is mostly its echo.
     const error = document.errors[0] ?? document.warnings[0];
-    const mistakes = error ? [syntaxMistake(error, text)] : tidy(document);
+    const mistakes = error ? [syntaxMistake(error, text)] : tidy(document, plainText);
     if (mistakes.length > 0) {
       return { problems: mistakes.map(({ at, ...rest }) => ({ path: [], ...rest, ...place(at) })) };
     }
@@ -82,7 +87,7 @@ function syntaxMistake({ pos: [at], message, code }: YAMLError, text: string): M
 }
 
 /** Turns numbers back into their text, and finds what converting to plain data would hide. */
-function tidy(document: Document): Mistake[] {
+function tidy(document: Document, text: string): Mistake[] {
   const mistakes: Mistake[] = [];
   const anchors = new Set<string>();
   visit(document, {
@@ -95,6 +100,7 @@ function tidy(document: Document): Mistake[] {
       if (node.anchor) anchors.add(node.anchor);
       if (isScalar(node) && typeof node.value === 'number') node.value = node.source;
       if (isMap(node)) mistakes.push(...keyMistakes(node.items.map((pair) => pair.key)));
+      if (isSeq(node)) mistakes.push(...entryMistakes(node, text));
       // A mapping is two steps deep in the syntax tree: itself and the pair.
       if (ancestors.length <= 2 * LIMITS.nesting) return undefined;
       mistakes.push({ at: node.range?.[0], message: 'nested too deeply' });
@@ -102,6 +108,26 @@ function tidy(document: Document): Mistake[] {
     },
   });
   return mistakes;
+}
+
+/** Entries that YAML has joined or split, where the result alone would pass for real names. */
+function* entryMistakes({ items, flow }: YAMLSeq, text: string): Generator<Mistake> {
+  const plain = items.map((it) => (isScalar(it) && it.type === 'PLAIN' ? it : undefined));
+  for (const [index, entry] of plain.entries()) {
+    if (!entry?.range) continue;
+    const [at, end] = entry.range;
+    const written = entry.source ?? '';
+    if (written.length <= UNFOLDED_LENGTH && text.slice(at, end).includes('\n')) {
+      const message = `${quote(written)} looks like several entries run together`;
+      yield { at, message, hint: 'line up the `-` of each, or put one name on one line' };
+    } else if (
+      flow &&
+      /^(O|OU|DC|C|L|ST)=/.test(written) &&
+      plain[index - 1]?.source?.includes('=')
+    ) {
+      yield { at, message: `a comma makes ${quote(written)} an entry of its own`, hint: QUOTE_IT };
+    }
+  }
 }
 
 function* keyMistakes(keys: unknown[]): Generator<Mistake> {

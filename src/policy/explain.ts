@@ -1,18 +1,22 @@
 import { type Access, LEVELS, type Level, typesIn } from './access.ts';
+import { UNKNOWN_GROUPS } from './compiled.ts';
 import {
   type Broker,
   DEFAULT_BROKER,
   type Decision,
-  type Question,
   type ReasonCode,
+  type Request,
 } from './decision.ts';
-import type { Client } from './engine/client.ts';
 import type { Case, Engine } from './engine/engine.ts';
-import { ANY_SUBSCRIPTION, type Rule, type Subscription } from './engine/rule.ts';
+import {
+  ANY_SUBSCRIPTION,
+  type IndexedPolicy,
+  type Subscription,
+} from './engine/indexed-policy.ts';
+import type { Principal } from './engine/principal.ts';
 import { type NearMiss, nearMisses } from './near-misses.ts';
 import { quote } from './problem.ts';
 import { covers } from './resource.ts';
-import { UNKNOWN_GROUPS } from './rules.ts';
 
 /** What the policies say at one level of a request. */
 export interface LevelFinding {
@@ -55,14 +59,14 @@ export function describeDecision(code: ReasonCode, policy?: string | null): stri
   return SENTENCES[code].replace('%', () => quote(policy ?? ''));
 }
 
-/** Decides a question and says why. Unlike `decide`, this may read every policy. */
+/** Decides a request and says why. Unlike `decide`, this may read every policy. */
 export function explain(
   engine: Engine,
-  question: Question,
+  request: Request,
   broker: Broker = DEFAULT_BROKER,
 ): Explanation {
-  const decision = engine.decide(question, broker);
-  const asked = engine.caseOf(question, broker);
+  const decision = engine.decide(request, broker);
+  const asked = engine.caseOf(request, broker);
   const explanation = {
     ...decision,
     reason: describeDecision(decision.code, decision.policy),
@@ -72,8 +76,8 @@ export function explain(
   };
   if (!asked || !['allowed', 'denied', 'not-allowed'].includes(decision.code)) return explanation;
 
-  const client = engine.directory.identify(question, broker);
-  const subscription = subscriptionOf(asked, question);
+  const client = engine.directory.identify(request, broker);
+  const subscription = subscriptionOf(asked, request);
   const deciding = engine.policies.find((rule) => rule.policy.name === decision.policy);
   return {
     ...explanation,
@@ -83,13 +87,13 @@ export function explain(
   };
 }
 
-function subscriptionOf({ demand }: Case, question: Question): Subscription {
-  if (demand.reach === 'named') return question.subscription || undefined;
+function subscriptionOf({ demand }: Case, request: Request): Subscription {
+  if (demand.reach === 'named') return request.subscription || undefined;
   return demand.reach === 'everything-inside' ? undefined : ANY_SUBSCRIPTION;
 }
 
 /** What a reader of the denial alone would not see. */
-function caveat(denial: Rule, { demand }: Case, client: Client): string {
+function caveat(denial: IndexedPolicy, { demand }: Case, client: Principal): string {
   const { addresses, exceptAddresses, subjects } = denial.policy;
   if (demand.reach === 'everything-inside') return ', or something that this call could reach';
   if ((addresses || exceptAddresses) && !client.address)
@@ -101,9 +105,9 @@ function caveat(denial: Rule, { demand }: Case, client: Client): string {
 
 function findings(
   asked: Case,
-  client: Client,
+  client: Principal,
   subscription: Subscription,
-  deciding?: Rule,
+  deciding?: IndexedPolicy,
 ): LevelFinding[] {
   const { judge, demand, path, onCluster } = asked;
   const levels = path.map((name, depth): LevelFinding => {

@@ -73,7 +73,8 @@ export const typedUserSchema = text(readUser);
 function readOneSubject(written: string): Subject {
   if (written.trim().startsWith('everyone')) refuseSeveralWords(written);
   const subject = readSubject(written);
-  (subject.kind === 'user' ? refuseSeveralPatterns : refuseSeveralNames)(subject.name, written);
+  if (subject.kind === 'user') refuseSeveralPatterns(subject.name, written);
+  else refuseSeveralNames(written);
   return subject;
 }
 

@@ -13,6 +13,7 @@ export {
 } from './access.ts';
 export { formatRange, parseAddress, readRange } from './address.ts';
 export { compile } from './compile.ts';
+export type { CompiledService } from './compiled.ts';
 export * from './decision.ts';
 export type { SourceFile } from './document.ts';
 export { Engine } from './engine/engine.ts';
@@ -46,12 +47,12 @@ export {
 } from './problem.ts';
 export {
   brokerSchema,
-  checkQuestion,
-  questionFields,
-  questionSchema,
-  toQuestion,
-  type WrittenQuestion,
-} from './question.ts';
+  checkRequest,
+  requestFields,
+  requestSchema,
+  toRequest,
+  type WrittenRequest,
+} from './request.ts';
 export {
   covers,
   escapeResource,
@@ -65,7 +66,6 @@ export {
   tenantOf,
   touches,
 } from './resource.ts';
-export type { Rules } from './rules.ts';
 export {
   policySchema,
   policySetSchema,

@@ -1,10 +1,10 @@
 import { typesIn } from './access.ts';
-import type { Client } from './engine/client.ts';
+import { UNKNOWN_GROUPS } from './compiled.ts';
 import type { Case, Engine } from './engine/engine.ts';
-import type { Rule, Subscription } from './engine/rule.ts';
+import type { IndexedPolicy, Subscription } from './engine/indexed-policy.ts';
+import type { Principal } from './engine/principal.ts';
 import { oneOf, quote } from './problem.ts';
 import { covers, type ResourcePattern, spans, touches } from './resource.ts';
-import { UNKNOWN_GROUPS } from './rules.ts';
 import { formatTime } from './time.ts';
 
 /** The conditions that an allowance can fail, in the order in which a miss is worth showing. */
@@ -31,7 +31,7 @@ export interface NearMiss {
 
 interface Inquiry extends Case {
   engine: Engine;
-  client: Client;
+  client: Principal;
   subscription: Subscription;
 }
 
@@ -53,7 +53,7 @@ export function nearMisses(inquiry: Inquiry): NearMiss[] {
   const { engine, onCluster, path, client } = inquiry;
   const depthMatched = (resource: ResourcePattern) =>
     resource.findIndex((part, level) => !part.matches(path[level] ?? '', client.user));
-  const distance = (rule: Rule, failed: Condition[]) => {
+  const distance = (rule: IndexedPolicy, failed: Condition[]) => {
     const nearness = failed.includes('resource')
       ? Math.max(...rule.resources.map(depthMatched))
       : 0;
@@ -74,7 +74,7 @@ export function nearMisses(inquiry: Inquiry): NearMiss[] {
     }));
 }
 
-function holds(condition: Condition, rule: Rule, inquiry: Inquiry): boolean {
+function holds(condition: Condition, rule: IndexedPolicy, inquiry: Inquiry): boolean {
   const { client, path, demand } = inquiry;
   const { user } = client;
   switch (condition) {
@@ -105,12 +105,15 @@ function holds(condition: Condition, rule: Rule, inquiry: Inquiry): boolean {
 }
 
 /** The excepted resource that takes the request out of an allowance. */
-function exception(rule: Rule, { demand, path, client }: Inquiry): ResourcePattern | undefined {
+function exception(
+  rule: IndexedPolicy,
+  { demand, path, client }: Inquiry,
+): ResourcePattern | undefined {
   const spoils = demand.reach === 'everything-inside' ? touches : covers;
   return rule.exceptResources.find((resource) => spoils(resource, path, client.user));
 }
 
-function why(condition: Condition, rule: Rule, inquiry: Inquiry): string {
+function why(condition: Condition, rule: IndexedPolicy, inquiry: Inquiry): string {
   const { client, subscription, engine } = inquiry;
   const { policy } = rule;
   const address = client.address ? `${client.address}` : 'an unknown address';

@@ -8,6 +8,7 @@ const SUBJECT =
 const DASH = /\s-\s*(?=\S)/;
 const COMMA = /(?:,|;\s)\s*(?!\s|[\w.]+=)/;
 const BETWEEN_EMAILS = /(?<=@[^\s@]+)\s+(?=[^\s@]+@)/;
+const BETWEEN_WILDCARDS = /(?<=\*[^\s*]*)\s+(?=[^\s*]*\*)/;
 
 /** A certificate's or a directory's name, such as `CN=ann, OU=Sales - EMEA, O=Acme, Inc.`. */
 const DISTINGUISHED = /^[\w.]+=/;
@@ -25,7 +26,9 @@ export function asOnePattern(source: string): string {
 
 function separatorsFor(name: string): RegExp[] {
   if (DISTINGUISHED.test(name)) return [SUBJECT, DASH_BEFORE_DISTINGUISHED];
-  return SURNAME_FIRST.test(name) ? [SUBJECT, DASH] : [SUBJECT, DASH, COMMA, BETWEEN_EMAILS];
+  return SURNAME_FIRST.test(name)
+    ? [SUBJECT, DASH]
+    : [SUBJECT, DASH, COMMA, BETWEEN_EMAILS, BETWEEN_WILDCARDS];
 }
 
 /** @throws InputError */
@@ -33,17 +36,28 @@ export function refuseSeveralPatterns(source: string, entry = source): void {
   const escaped = asOnePattern(source);
   if (escaped === source) return;
   const whole = entry.replace(source, () => escaped).trim();
-  throw several(entry, `if it is really one name, write ${quote(whole)}`);
+  throw several(entry, whole);
 }
 
-/**
- * The same for a name that is not a pattern. It cannot be escaped, and groups have names such as
- * `Sales - EMEA`, so less counts as a separator.
- *
- * @throws InputError
- */
-export function refuseSeveralNames(name: string, entry: string): void {
-  if (SUBJECT.test(name) || LOWER_CASE_LIST.test(name)) throw several(entry);
+/** The same for a name that is not a pattern. Groups are often named `Sales - EMEA`, so less counts. */
+export function asOneName(name: string): string {
+  const isSeveral = SUBJECT.test(name) || LOWER_CASE_LIST.test(name);
+  return isSeveral && !DISTINGUISHED.test(name) ? name.replace(/[\s,;]/g, '\\$&') : name;
+}
+
+/** The reverse. In a directory's name, the backslashes are part of the name. */
+export function unescapeName(name: string): string {
+  return DISTINGUISHED.test(name) ? name : name.replace(/\\([\s,;])/g, '$1');
+}
+
+/** @throws InputError */
+export function refuseSeveralNames(entry: string): void {
+  const [kind = '', ...rest] = entry.trim().split(':');
+  const name = rest.join(':').trim();
+  const plain = name.replace(/\\./gs, '_');
+  if (!SUBJECT.test(plain) && !LOWER_CASE_LIST.test(plain)) return;
+  const escaped = kind === 'token-group' ? asOneName(name) : name;
+  throw several(entry, escaped === name ? undefined : `${kind}:${escaped}`);
 }
 
 /**
@@ -55,10 +69,10 @@ export function refuseSeveralWords(word: string, entry = word): void {
   if (/[,;]|\s-\s/.test(word)) throw several(entry);
 }
 
-function several(entry: string, otherwise?: string): InputError {
+function several(entry: string, asOne?: string): InputError {
   const hint = 'make each its own entry; in YAML, line up the `-` of each';
   return new InputError(
     `${quote(entry.trim())} looks like several entries run together`,
-    otherwise ? `${hint}; ${otherwise}` : hint,
+    asOne ? `${hint}; if it is really one name, write ${quote(asOne)}` : hint,
   );
 }

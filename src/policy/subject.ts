@@ -1,5 +1,6 @@
 import { escapePattern, Pattern, readPattern } from './pattern.ts';
 import { didYouMean, InputError, oneOf, quote } from './problem.ts';
+import { asOneName, unescapeName } from './run-together.ts';
 
 const KINDS = ['user', 'group', 'role', 'token-group'] as const;
 const PREFIXED = new RegExp(`^(${KINDS.join('|')}):`);
@@ -34,11 +35,12 @@ export function readSubject(text: string): Subject {
   if (name.includes('*')) {
     throw new InputError(`wildcard in ${quote(text)}`, 'only users take patterns; list each name');
   }
-  return { kind, name };
+  return { kind, name: kind === 'token-group' ? unescapeName(name) : name };
 }
 
 export function formatSubject({ kind, name }: Subject): string {
-  return kind === 'everyone' ? kind : `${kind}:${name}`;
+  if (kind === 'everyone') return kind;
+  return `${kind}:${kind === 'token-group' ? asOneName(name) : name}`;
 }
 
 function readUserPattern(text: string): string {

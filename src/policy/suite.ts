@@ -1,12 +1,6 @@
 import * as z from 'zod';
 import { compile } from './compile.ts';
-import {
-  type Broker,
-  DEFAULT_BROKER,
-  type Question,
-  REASONS,
-  type ReasonCode,
-} from './decision.ts';
+import { type Broker, DEFAULT_BROKER, REASONS, type ReasonCode, type Request } from './decision.ts';
 import { readDocuments, type SourceFile } from './document.ts';
 import { Engine } from './engine/engine.ts';
 import { type Explanation, explain } from './explain.ts';
@@ -15,20 +9,20 @@ import { locateAll, mergeSets, readPolicyDocuments } from './files.ts';
 import { type Reading, readWith } from './issues.ts';
 import { MODES, type ServiceState } from './model.ts';
 import { quote } from './problem.ts';
-import { brokerSchema, checkQuestion, questionFields, toQuestion } from './question.ts';
+import { brokerSchema, checkRequest, requestFields, toRequest } from './request.ts';
 import { policySetSchema, revocationOf, userSchema } from './schema.ts';
 
 const testSchema = z
   .strictObject({
     name: z.string().optional(),
-    ...questionFields,
+    ...requestFields,
     user: typedUserSchema,
     expect: word('expectation', ['allow', 'deny']),
     policy: nameSchema.optional(),
     reason: word('reason', Object.keys(REASONS) as ReasonCode[]).optional(),
     shadowed: z.boolean().optional(),
   })
-  .check(checkQuestion);
+  .check(checkRequest);
 
 /** A file of expectations, with the policies they are about: its own, other files', or both. */
 export const suiteSchema = z
@@ -40,17 +34,17 @@ export const suiteSchema = z
     tenantModes: z.record(z.string(), word('tenant mode', ['enforce', 'shadow'])).optional(),
     revocations: z.array(revocationOf(typedUserSchema.pipe(userSchema))).optional(),
     broker: brokerSchema.optional(),
-    at: timeSchema.describe('When the questions are asked; by default, now.').optional(),
+    at: timeSchema.describe('When the requests are asked; by default, now.').optional(),
     tests: listOf(testSchema),
   })
   .meta({ title: 'Beamgate test file' });
 
-/** A question, and what its answer should be. */
+/** A request, and what its answer should be. */
 export interface Expectation {
   name: string;
   file: string;
   line: number | undefined;
-  question: Question;
+  request: Request;
   expected: { allowed: boolean; policy?: string; code?: ReasonCode; shadowed?: boolean };
 }
 
@@ -98,7 +92,7 @@ export function parseSuites(source: SourceFile, options: SuiteOptions): Reading<
       name: test.name ?? [test.user, test.access ?? test.operation, test.resource].join(' ').trim(),
       file: source.file,
       line: document.locate({ path: ['tests', index], message: '' }).line,
-      question: toQuestion(test, at ? Date.parse(at) : options.now),
+      request: toRequest(test, at ? Date.parse(at) : options.now),
       expected: {
         allowed: test.expect === 'allow',
         policy: test.policy,
@@ -120,7 +114,7 @@ export interface TestResult extends Expectation {
 export function runSuite({ state, broker, tests }: Suite): TestResult[] {
   const engine = new Engine(compile(state));
   return tests.map((test) => {
-    const actual = explain(engine, test.question, broker);
+    const actual = explain(engine, test.request, broker);
     const wanted = unmet(test.expected, actual);
     const outcome = actual.allowed ? 'allowed' : 'refused';
     return {

@@ -5,7 +5,7 @@ import rateLimit from '@fastify/rate-limit';
 import swagger from '@fastify/swagger';
 import Fastify, { type FastifyBaseLogger, LogController } from 'fastify';
 import { jsonSchemaTransform, jsonSchemaTransformObject } from 'fastify-type-provider-zod';
-import { API_ROOT } from '../api/endpoints.ts';
+import { API_ROOT, VERSION_HEADER } from '../api/endpoints.ts';
 import { type AccessOptions, Authenticator } from './access/authenticator.ts';
 import { guard } from './access/guard.ts';
 import { securityHeaders } from './access/headers.ts';
@@ -110,7 +110,7 @@ export async function buildApp(
 
 function addApiHooks(api: Api, context: Context): void {
   api.addHook('onSend', async (_, reply) => {
-    reply.header('cache-control', 'no-store');
+    reply.header('cache-control', 'no-store').header(VERSION_HEADER, version);
     // Otherwise a stopping server would wait for its held requests' connections to fall idle.
     if (context.stopping.aborted) reply.header('connection', 'close');
   });

@@ -1,6 +1,6 @@
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';
-import { CONTRACT, PARAMETERS, type Terms } from '../api/contract.ts';
+import { CONTRACT, type EndpointContract, PARAMETERS } from '../api/contract.ts';
 import { ENDPOINTS } from '../api/endpoints.ts';
 import { errorSchema } from '../api/errors.ts';
 import type { Answer, Audience, Endpoint, Params, ParsedBody, ParsedQuery } from '../api/index.ts';
@@ -48,7 +48,7 @@ export async function serveEndpoints(
 ): Promise<void> {
   for (const endpoint of Object.keys(ENDPOINTS) as Endpoint[]) {
     const [method, url, audience] = ENDPOINTS[endpoint];
-    const terms: Terms = CONTRACT[endpoint];
+    const terms: EndpointContract = CONTRACT[endpoint];
     const route = (scope: Api) =>
       scope.route({
         method,
@@ -78,7 +78,7 @@ function callOf(context: Context, request: FastifyRequest, reply: FastifyReply) 
   };
 }
 
-function schemaOf(url: string, { summary, query, body, response, media, empty }: Terms) {
+function schemaOf(url: string, { summary, query, body, response, media, empty }: EndpointContract) {
   const params = Object.entries(PARAMETERS).filter(([name]) => url.includes(`:${name}`));
   const content = Object.fromEntries(media?.map((type) => [type, { schema: z.string() }]) ?? []);
   return {

@@ -18,6 +18,7 @@ export interface AgentReport {
   authorizes?: boolean;
   stopping?: boolean;
   cutOffUnfinished?: string;
+  webSocketsSince?: number;
   proxyHidesTokens?: boolean;
   snapshot?: { revision: number; issuedAt: number; certifiedAt: number };
   refused?: { cause: string };

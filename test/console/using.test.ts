@@ -69,7 +69,7 @@ describe.skipIf(!hasChromium)('the console', async () => {
     await agent.sync();
     await agent.sync();
 
-    await page.getByText('Access may still be open.').waitFor();
+    await page.getByText('Access may still be open').waitFor();
     expect(await service.revocations.list()).toMatchObject([{ value: { user: 'billing' } }]);
   });
 

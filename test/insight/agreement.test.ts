@@ -113,12 +113,12 @@ describe.each([
     let removed = 0;
     for (const { service, broker, questions } of cases) {
       const uses = usesOf(questions).filter((it) => replay(service, broker, it).allowed);
-      const outlook = { broker, now: NOW, uses };
-      const { access, unused, next } = review(service, { endingBefore: 0, limit: 1e6 }, outlook);
+      const context = { broker, now: NOW, uses };
+      const { access, unused, next } = review(service, { endingBefore: 0, limit: 1e6 }, context);
       expect(next).toBeNull();
       for (const user of new Set(uses.map((it) => it.user))) {
         const rows = access.filter((it) => it.subject === `user:${escapePattern(user)}`);
-        const { entitlements } = whatCan(service, { user }, outlook);
+        const { entitlements } = whatCan(service, { user }, context);
         expect(rows).toMatchObject(entitlements.map(({ example: _, ...row }) => row));
       }
 

@@ -6,11 +6,11 @@ import {
   LEVELS,
   Pattern,
   parseResourceName,
-  questionSchema,
   readResourcePattern,
   readSubject,
+  requestSchema,
   SYSTEM_TOPICS,
-  toQuestion,
+  toRequest,
 } from '../../src/policy/index.ts';
 import { BROKER, question, state } from '../policy/arbitraries.ts';
 import { conformanceSuites } from '../policy/suites.ts';
@@ -54,7 +54,7 @@ export function conformance() {
 
 /** An example, read as `check` reads what is typed. */
 export function asked(example, now: number) {
-  return toQuestion(questionSchema.parse(example), now);
+  return toRequest(requestSchema.parse(example), now);
 }
 
 /** Undefined for a name that no policy can hold. */

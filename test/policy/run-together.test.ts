@@ -43,6 +43,14 @@ test('one space too many is refused, with its line and a hint', () => {
 });
 
 test.each([
+  ['groups:\n  g:\n    - Mallory\n      Eve\n', 'p.yaml:3:7: `Mallory Eve` looks like several'],
+  ['groups:\n  g: [CN=ann,O=Acme]\n', 'p.yaml:2:14: a comma makes `O=Acme` an entry'],
+])('what YAML joins or splits in %j is refused', (text, words) => {
+  expect(formatProblem(parsePolicyFiles([{ file: 'p.yaml', text }]).problems[0])).toContain(words);
+});
+
+test.each([
+  ['subscriptions', 'billing-* audit-*'],
   ['subjects', 'user:mallory, user:eve'],
   ['subjects', 'user:mallory,user:eve'],
   ['subjects', 'user:mallory user:eve'],

@@ -7,6 +7,7 @@ import { agentJar, type Broker } from '../../src/sandbox/index.ts';
 import { allow, attach, expectCutOff, mayLookUp } from '../broker/agent-probes.ts';
 import { expectDelivery, expectRefused } from '../broker/harness.ts';
 import { useCluster } from '../broker/use-cluster.ts';
+import { beamgate } from '../server/fixture.ts';
 
 const released = join(process.env.BEAMGATE_RELEASED, 'dist');
 const releasedJar = join(released, 'agent', readdirSync(join(released, 'agent'))[0]);
@@ -71,7 +72,15 @@ describe('brokers first, as docs/upgrading.md says', () => {
     },
   );
 
-  test('and so does the new one', async () => {
+  test('the new command says that it cannot work with the released server', async () => {
+    const env = { BEAMGATE_URL: h.server.url, BEAMGATE_TOKEN: h.server.adminToken };
+    expect(await beamgate(['agent', 'list'], { env })).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining('the server is older than this command'),
+    });
+  });
+
+  test('the new server reaches both too', async () => {
     await upgradeServer();
     await expect.poll(async () => (await h.service.get()).agents.current).toBe(2);
     expect(await revokeAnother()).toMatchObject({ code: 0 });

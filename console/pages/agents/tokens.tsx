@@ -16,7 +16,7 @@ import { SecretDialog } from '../../ui/secret-dialog.tsx';
 import { Empty, Loaded } from '../../ui/states.tsx';
 import { Table } from '../../ui/table.tsx';
 import { Name, Prose, Time } from '../../ui/text.tsx';
-import { TokenStatus } from '../members/api-tokens.tsx';
+import { TokenStatus } from '../server-roles/api-tokens.tsx';
 import { useAgents } from './status.tsx';
 
 const PLACES = {

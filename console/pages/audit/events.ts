@@ -5,7 +5,7 @@ import {
   formatTime,
   REASONS,
   type ReasonCode,
-  type WrittenQuestion,
+  type WrittenRequest,
 } from '../../../src/policy/index.ts';
 import { ONCE, service } from '../../api/client.ts';
 import type { Tone } from '../../ui/text.tsx';
@@ -50,7 +50,7 @@ export function causeOf({ kind, reason, policy, detail, shadow }: AuditEvent): s
 }
 
 /** The request that an event records. */
-export function questionOf(event: AuditEvent): WrittenQuestion {
+export function questionOf(event: AuditEvent): WrittenRequest {
   const { user = '', operation, resource, cluster, subscription, address, tokenGroups } = event;
   const forClient = event.reason === 'proxy' || undefined;
   return {

@@ -7,7 +7,7 @@ import { ChangeDialog, Managed } from '../../changes/change-dialog.tsx';
 import { CodeBlock } from '../../ui/code-block.tsx';
 import { mistakes } from '../../ui/mistake.tsx';
 import { Loaded } from '../../ui/states.tsx';
-import { useKnownNames } from '../memberships/known-names.ts';
+import { useKnownNames } from '../groups/known-names.ts';
 import { policyLink } from '../policies/links.tsx';
 import styles from './editor.module.css';
 import { check, draftOf, type Fields, fieldsOf } from './fields.ts';

@@ -3,7 +3,7 @@ import {
   ACCESS_TYPES,
   readUser,
   spellUser,
-  type WrittenQuestion,
+  type WrittenRequest,
 } from '../../../src/policy/index.ts';
 import { oneOf } from '../../ui/url-state.ts';
 
@@ -13,7 +13,7 @@ export type Asked = Partial<Record<string, string>>;
 const UNKNOWN = '?';
 
 /** A question as an address holds it. */
-export function askedOf(question: Example & Pick<WrittenQuestion, 'token' | 'forClient'>): Asked {
+export function askedOf(question: Example & Pick<WrittenRequest, 'token' | 'forClient'>): Asked {
   const { user, access, operation, resource, subscription, address, at } = question;
   const { tokenGroups, token } = question;
   return {
@@ -38,7 +38,7 @@ export function targetOf({ ask, resource, cluster, subscription, address }: Aske
 }
 
 /** @throws InputError */
-export function questionIn(asked: Asked): WrittenQuestion {
+export function questionIn(asked: Asked): WrittenRequest {
   const { user = '', groups, token, at } = asked;
   return {
     user: readUser(user),

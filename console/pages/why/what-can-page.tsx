@@ -45,7 +45,7 @@ function Answer({ asker }: { asker: Body<'whatCan'> }) {
     <Loaded query={query}>
       {({ standing, entitlements, caveats }) => (
         <>
-          {standing && <RoleAssignment {...standing} />}
+          {standing && <BlanketDecision {...standing} />}
           <List
             label="Resources"
             columns={COLUMNS}
@@ -66,7 +66,7 @@ function Answer({ asker }: { asker: Body<'whatCan'> }) {
   );
 }
 
-function RoleAssignment({ allowed, code, policy }: NonNullable<WhatCan['standing']>) {
+function BlanketDecision({ allowed, code, policy }: NonNullable<WhatCan['standing']>) {
   return (
     <Notice tone="warn" title={allowed ? 'Everything' : 'Nothing'}>
       <Prose>{`${describeDecision(code, policy)}.`}</Prose>

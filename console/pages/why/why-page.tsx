@@ -3,8 +3,8 @@ import { useQuery } from '@tanstack/react-query';
 import type { CheckInput } from '../../../src/client/index.ts';
 import {
   type Problem,
-  questionSchema,
   readWith,
+  requestSchema,
   typedUserSchema,
 } from '../../../src/policy/index.ts';
 import { service } from '../../api/client.ts';
@@ -52,7 +52,7 @@ function read(asked: Asked): { check?: CheckInput; problems?: Problem[] } {
   }
   const [mistake] = readWith(typedUserSchema, asked.user ?? '').problems;
   if (mistake) return { problems: [{ ...mistake, path: ['user'] }] };
-  const { value: question, problems } = readWith(questionSchema, questionIn(asked));
+  const { value: question, problems } = readWith(requestSchema, questionIn(asked));
   return { check: question && { question, revision, agent: asked.agent }, problems };
 }
 

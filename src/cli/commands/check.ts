@@ -5,10 +5,10 @@ import {
   Engine,
   type Explanation,
   explain,
-  questionSchema,
   readWith,
-  toQuestion,
-  type WrittenQuestion,
+  requestSchema,
+  toRequest,
+  type WrittenRequest,
 } from '../../policy/index.ts';
 import { type ConnectionOptions, connectToService, serviceOptions } from '../connection.ts';
 import { printExplanation } from '../explanation.ts';
@@ -74,7 +74,7 @@ export default serviceOptions(new Command('check'))
     ),
   )
   .action(async (options: Options) => {
-    const question = questionOf(options);
+    const question = requestOf(options);
     const { file, cluster, revision } = options;
     const explanation = file
       ? explainOffline(file, question, cluster)
@@ -84,20 +84,20 @@ export default serviceOptions(new Command('check'))
     if (!explanation.allowed) process.exitCode = EXIT.no;
   });
 
-function questionOf(options: Options): WrittenQuestion {
+function requestOf(options: Options): WrittenRequest {
   const { user, access, operation, resource, subscription, address, targetCluster, at } = options;
   const tokenGroups = options.unknownGroups ? 'unknown' : options.tokenGroup;
   const written = { user, access, operation, resource, subscription, address, targetCluster, at };
-  const { value, problems } = readWith(questionSchema, { ...written, tokenGroups });
+  const { value, problems } = readWith(requestSchema, { ...written, tokenGroups });
   if (value) return value;
   throw new Failure(problems[0]?.message ?? 'bad question', { hint: problems[0]?.hint });
 }
 
 function explainOffline(
   files: string[],
-  question: WrittenQuestion,
+  question: WrittenRequest,
   cluster = DEFAULT_BROKER.cluster,
 ): Explanation {
   const engine = new Engine(compile(readPolicyFiles(files)));
-  return explain(engine, toQuestion(question, Date.now()), { cluster });
+  return explain(engine, toRequest(question, Date.now()), { cluster });
 }

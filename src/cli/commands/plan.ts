@@ -5,7 +5,7 @@ import { connectToService, type ReportOptions, serviceCommand } from '../connect
 import { EXIT, Failure } from '../failure.ts';
 import { type GateOptions, impactOptions } from '../insight/gate.ts';
 import { printImpact } from '../insight/impact.ts';
-import { outlookOf, serviceIn } from '../insight/offline.ts';
+import { contextOf, serviceIn } from '../insight/offline.ts';
 import { warnOfModes } from '../outcome.ts';
 import { printJson } from '../output.ts';
 import { type ProposalOptions, proposalOptions, readProposal } from '../proposal.ts';
@@ -58,7 +58,7 @@ function compare(old: readonly string[], { file, failOn, json }: Options): { imp
       hint: 'leave out `--against`, or fail on `loss`',
     });
   }
-  const meaning = impact(serviceIn(old), serviceIn(file), outlookOf({}));
+  const meaning = impact(serviceIn(old), serviceIn(file), contextOf({}));
   if (!json) printImpact(meaning);
   return { impact: meaning };
 }

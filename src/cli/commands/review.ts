@@ -2,7 +2,7 @@ import { Option } from 'commander';
 import { type Review, review } from '../../insight/index.ts';
 import { connectToService, serviceCommand } from '../connection.ts';
 import { EXIT, Failure } from '../failure.ts';
-import { fileOption, outlookOf, serviceIn } from '../insight/offline.ts';
+import { contextOf, fileOption, serviceIn } from '../insight/offline.ts';
 import { noteCaveats } from '../insight/phrases.ts';
 import { queryOf, type RecordedOptions, recordedOptions } from '../insight/recorded.ts';
 import { type FullReview, printReview, printReviewCsv } from '../insight/review-formats.ts';
@@ -53,8 +53,8 @@ function pager(options: Options): (cursor?: number) => Promise<Page> {
     const service = connectToService(options);
     return (cursor) => service.review({ ...query, cursor });
   }
-  const [service, outlook] = [serviceIn(options.file), outlookOf(options)];
-  return async (cursor) => ({ ...review(service, { ...query, cursor }, outlook), unused: [] });
+  const [service, context] = [serviceIn(options.file), contextOf(options)];
+  return async (cursor) => ({ ...review(service, { ...query, cursor }, context), unused: [] });
 }
 
 async function gather(pageAt: (cursor?: number) => Promise<Page>): Promise<FullReview> {

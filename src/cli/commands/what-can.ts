@@ -3,9 +3,9 @@ import { describeDecision } from '../../policy/index.ts';
 import { connectToService, type ReportOptions, serviceCommand } from '../connection.ts';
 import {
   clusterOption,
+  contextOf,
   fileOption,
   type OfflineOptions,
-  outlookOf,
   readFlags,
   serviceIn,
 } from '../insight/offline.ts';
@@ -42,7 +42,7 @@ export default serviceCommand(
     const { user, tokenGroup: tokenGroups, address, at, cluster, tenant } = options;
     const asker = readFlags(askerSchema, { user, tokenGroups, address, at });
     const answer = options.file
-      ? whatCan(serviceIn(options.file), asker, outlookOf({ cluster, tenant, at: asker.at }))
+      ? whatCan(serviceIn(options.file), asker, contextOf({ cluster, tenant, at: asker.at }))
       : await connectToService(options).whatCan({ ...asker, cluster, tenant });
     if (options.json) return printJson(answer);
 

@@ -2,9 +2,9 @@ import { type Holder, targetSchema, whoCan } from '../../insight/index.ts';
 import { connectToService, type ReportOptions, serviceCommand } from '../connection.ts';
 import {
   clusterOption,
+  contextOf,
   fileOption,
   type OfflineOptions,
-  outlookOf,
   readFlags,
   serviceIn,
 } from '../insight/offline.ts';
@@ -36,7 +36,7 @@ export default serviceCommand(
     const written = { access, operation, resource, subscription, address, targetCluster };
     const { at, ...target } = readFlags(targetSchema, { ...written, at: options.at });
     const answer = options.file
-      ? whoCan(serviceIn(options.file), target, outlookOf({ cluster, at }))
+      ? whoCan(serviceIn(options.file), target, contextOf({ cluster, at }))
       : await connectToService(options).whoCan({ ...target, cluster, at });
     if (options.json) return printJson(answer);
 

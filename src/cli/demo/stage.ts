@@ -51,8 +51,8 @@ export async function onStage(
     stack = await createStack(version, dir, issuer);
     const { api, server, broker } = stack;
     issuer.redirectUris.push(`${server.url}/api/v1/session/callback`);
-    for (const [name, standing] of Object.entries(PEOPLE)) {
-      await api.members.set(`user:${name}`, standing);
+    for (const [name, assignment] of Object.entries(PEOPLE)) {
+      await api.members.set(`user:${name}`, assignment);
     }
     await api.service().apply({ source: SOURCE, set: policies, message: 'Load the samples' });
     await server.stop();

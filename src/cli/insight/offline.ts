@@ -1,6 +1,6 @@
 import { Option } from 'commander';
 import type { z } from 'zod';
-import { type Outlook, Service } from '../../insight/index.ts';
+import { type QueryContext, Service } from '../../insight/index.ts';
 import { DEFAULT_BROKER, readWith } from '../../policy/index.ts';
 import { Failure } from '../failure.ts';
 import { readPolicyFiles } from '../files.ts';
@@ -28,7 +28,7 @@ export function serviceIn(files: readonly string[]): Service {
 }
 
 /** Files know nothing of a broker's own roles, or of recorded use. */
-export function outlookOf({ cluster, at, tenant }: OfflineOptions): Outlook {
+export function contextOf({ cluster, at, tenant }: OfflineOptions): QueryContext {
   return {
     broker: cluster === undefined ? DEFAULT_BROKER : { cluster },
     now: at ? Date.parse(at) : Date.now(),

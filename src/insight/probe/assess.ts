@@ -1,8 +1,8 @@
-import { formatTime, type Question, type ReasonCode } from '../../policy/index.ts';
+import { formatTime, type ReasonCode, type Request } from '../../policy/index.ts';
 import { distinct, groupBy } from '../grouping.ts';
 import type { Inquiry } from '../inquiry.ts';
 import type { Service } from '../model.ts';
-import type { Bearing } from './catalog.ts';
+import type { RelevantPolicy } from './catalog.ts';
 import { type Example, exampleOf } from './example.ts';
 import { type Factor, Trial } from './trial.ts';
 
@@ -31,15 +31,15 @@ export interface Assessment {
 /** Each way in which a question can be allowed or, if there is none, why it is refused. */
 export function assess(
   service: Service,
-  base: Question,
-  bearings: readonly Bearing[],
+  base: Request,
+  relevant: readonly RelevantPolicy[],
   factors: readonly Factor[],
   inquiry: Inquiry,
 ): Assessment[] {
-  const trial = new Trial(base, bearings, factors, inquiry);
-  const tried = trial.questions.map((question) => ({
-    question,
-    decision: inquiry.decide(service, question),
+  const trial = new Trial(base, relevant, factors, inquiry);
+  const tried = trial.requests.map((request) => ({
+    request,
+    decision: inquiry.decide(service, request),
   }));
   const passed = tried.filter((it) => it.decision.allowed);
   const denied = tried.filter((it) => it.decision.code === 'denied');
@@ -50,9 +50,9 @@ export function assess(
       ? groupBy(passed, (it) => it.decision.policy).map(([first]) => first)
       : [...denied, ...tried].slice(0, 1);
 
-  return told.map(({ question, decision: { allowed, code, policy } }) => {
-    const deciding = bearings.find((it) => it.rule.policy.name === policy);
-    const holds = (other: Question) => {
+  return told.map(({ request, decision: { allowed, code, policy } }) => {
+    const deciding = relevant.find((it) => it.rule.policy.name === policy);
+    const holds = (other: Request) => {
       const decision = inquiry.decide(service, other);
       return decision.code === code && decision.policy === policy;
     };
@@ -65,17 +65,21 @@ export function assess(
         ...(allowed && limitedBy.length > 0 && { limitedBy }),
         ...(deciding && termsOf(deciding, service, inquiry)),
       },
-      example: () => exampleOf(question, inquiry.outlook, holds),
+      example: () => exampleOf(request, inquiry.context, holds),
     };
   });
 }
 
-function termsOf({ rule, via }: Bearing, service: Service, { outlook }: Inquiry): Partial<Ruling> {
+function termsOf(
+  { rule, via }: RelevantPolicy,
+  service: Service,
+  { context }: Inquiry,
+): Partial<Ruling> {
   const { name, subscriptions, addresses, until } = rule.policy;
-  const policy = outlook.sees && service.policy(name);
-  if (policy && !outlook.sees?.(policy)) return {};
+  const policy = context.sees && service.policy(name);
+  if (policy && !context.sees?.(policy)) return {};
   return {
-    via: outlook.sees ? undefined : via,
+    via: context.sees ? undefined : via,
     subscriptions,
     addresses,
     validUntil: until === undefined ? until : formatTime(until),

@@ -1,6 +1,6 @@
-import type { Rule } from '../../policy/engine/rule.ts';
+import { UNKNOWN_GROUPS } from '../../policy/compiled.ts';
+import type { IndexedPolicy } from '../../policy/engine/indexed-policy.ts';
 import { type Broker, type Engine, maskOf, Pattern } from '../../policy/index.ts';
-import { UNKNOWN_GROUPS } from '../../policy/rules.ts';
 import { addTo, distinct } from '../grouping.ts';
 import { edgesOf } from './addresses.ts';
 import { type Party, STRANGER } from './parties.ts';
@@ -9,7 +9,7 @@ export const ADMIN = maskOf(['admin']);
 
 /** A policy, with the values at which its conditions turn. */
 export interface Clause {
-  rule: Rule;
+  rule: IndexedPolicy;
   addresses: string[];
   subscriptions: Pattern[];
   /** The token groups that it allows something to. */
@@ -19,7 +19,7 @@ export interface Clause {
 }
 
 /** How a clause bears on one party. */
-export interface Bearing extends Clause {
+export interface RelevantPolicy extends Clause {
   /** It names the party and does not except it. If not, it may with one more token group. */
   applies: boolean;
   /** It excepts or denies this party, and not just anybody. */
@@ -36,7 +36,7 @@ export class Catalog {
   readonly #bySubject = new Map<number, Clause[]>();
   readonly #stranger: ReturnType<Engine['directory']['identify']>;
 
-  constructor(engine: Engine, broker: Broker, keeps: (rule: Rule) => boolean) {
+  constructor(engine: Engine, broker: Broker, keeps: (rule: IndexedPolicy) => boolean) {
     this.#engine = engine;
     this.#broker = broker;
     this.#stranger = this.#identify(STRANGER);
@@ -53,7 +53,7 @@ export class Catalog {
   }
 
   /** The policies that name a party, and those that name any token group. */
-  of(party: Party): Bearing[] {
+  of(party: Party): RelevantPolicy[] {
     const client = this.#identify(party);
     const subjects = [UNKNOWN_GROUPS, ...client.possibly];
     return distinct(subjects.flatMap((it) => this.#bySubject.get(it) ?? [])).map((clause) => {
@@ -75,11 +75,11 @@ export class Catalog {
   }
 
   #identify({ user, tokenGroups }: Party) {
-    const question = { user, tokenGroups, access: 'observe', at: 0 } as const;
-    return this.#engine.directory.identify(question, this.#broker);
+    const request = { user, tokenGroups, access: 'observe', at: 0 } as const;
+    return this.#engine.directory.identify(request, this.#broker);
   }
 
-  #clauseOf(rule: Rule): Clause {
+  #clauseOf(rule: IndexedPolicy): Clause {
     const { subjects, exceptSubjects = [], addresses = [], exceptAddresses = [] } = rule.policy;
     const groupsOf = (indexes: readonly number[]) =>
       indexes.flatMap((index) => this.#engine.rules.subjects[index]?.tokenGroups ?? []);
@@ -94,6 +94,6 @@ export class Catalog {
 }
 
 /** Whether a policy can make somebody a cluster's admin, or stop that: it then bears on everything. */
-export function concernsClusterAdmins(rule: Rule): boolean {
+export function concernsClusterAdmins(rule: IndexedPolicy): boolean {
   return rule.policy.clusters !== undefined && (rule.access & ADMIN) !== 0;
 }

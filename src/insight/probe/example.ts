@@ -1,9 +1,9 @@
-import { formatTime, type Question } from '../../policy/index.ts';
-import type { Outlook } from '../model.ts';
+import { formatTime, type Request } from '../../policy/index.ts';
+import type { QueryContext } from '../model.ts';
 import { SOME_NAME, SOME_USER } from './names.ts';
 
 /** A question to put to `check`. Without `at`, it is asked now. */
-export type Example = Omit<Question, 'at' | 'token'> & { at?: string };
+export type Example = Omit<Request, 'at' | 'token'> & { at?: string };
 
 /** What to call a sample's user and its other names, the most readable first. */
 const STAND_INS = [
@@ -18,17 +18,17 @@ const LAST_RESORT = ['…', '‥'] as const;
  * gets none with an address or a token group, which may come from a policy that they cannot see.
  */
 export function exampleOf(
-  question: Question,
-  { now, sees }: Outlook,
-  holds: (question: Question) => boolean,
+  request: Request,
+  { now, sees }: QueryContext,
+  holds: (request: Request) => boolean,
 ): Example | undefined {
-  if (sees && (question.address || question.tokenGroups?.length)) return undefined;
-  const { user, resource, subscription, targetCluster } = question;
-  const spelt = ([someone, something]: readonly [string, string]): Question => {
+  if (sees && (request.address || request.tokenGroups?.length)) return undefined;
+  const { user, resource, subscription, targetCluster } = request;
+  const spelt = ([someone, something]: readonly [string, string]): Request => {
     const spell = (text?: string) =>
       text?.replaceAll(SOME_USER, someone).replaceAll(SOME_NAME, something);
     return {
-      ...question,
+      ...request,
       user: user.replaceAll(SOME_USER, someone),
       resource: spell(resource),
       subscription: spell(subscription),
@@ -39,6 +39,6 @@ export function exampleOf(
   const isSample = names.includes(SOME_USER) || names.includes(SOME_NAME);
   const { at, ...example } = isSample
     ? spelt(STAND_INS.find((standIns) => holds(spelt(standIns))) ?? LAST_RESORT)
-    : question;
+    : request;
   return at === now ? example : { ...example, at: formatTime(at) };
 }

@@ -44,7 +44,7 @@ export interface Scene {
 
 /** Everybody whom a scene tells apart: `everyone`, patterns, token groups, then users by name. */
 export function partiesIn({ states, policies, uses }: Scene, inquiry: Inquiry): Party[] {
-  const { sees, broker } = inquiry.outlook;
+  const { sees, broker } = inquiry.context;
   const parties = new Map<string, Party>([[STRANGER.subject, STRANGER]]);
   const patterns = new Map<string, Pattern>();
   const add = (party: Party, mask?: string) => {

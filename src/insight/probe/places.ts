@@ -8,7 +8,7 @@ import {
 } from '../../policy/index.ts';
 import { addTo, distinct } from '../grouping.ts';
 import type { Inquiry } from '../inquiry.ts';
-import { type Bearing, concernsClusterAdmins } from './catalog.ts';
+import { concernsClusterAdmins, type RelevantPolicy } from './catalog.ts';
 import { bind, plain, SYSTEM, sampleOf, samplesSuffice, widestFirst } from './names.ts';
 import { isNamed, type Party } from './parties.ts';
 
@@ -20,13 +20,13 @@ export interface Place {
   /** A sample of it. */
   path: readonly string[];
   /** The policies that can take part in a decision here. */
-  bearings: Bearing[];
+  relevant: RelevantPolicy[];
 }
 
 /** One resource that a policy names or excepts. Without a policy, one that Pulsar treats apart. */
 interface Mark {
   resource: ResourcePattern;
-  bearing?: Bearing;
+  policy?: RelevantPolicy;
   isSought?: boolean;
 }
 
@@ -36,24 +36,24 @@ interface Mark {
  */
 export function* placesOf(
   party: Party,
-  bearings: readonly Bearing[],
-  sought: (bearing: Bearing) => boolean,
+  relevant: readonly RelevantPolicy[],
+  sought: (policy: RelevantPolicy) => boolean,
   inquiry: Inquiry,
 ): Generator<Place> {
-  const { broker, tenants } = inquiry.outlook;
+  const { broker, tenants } = inquiry.context;
   const marksOf = (onCluster: boolean) =>
-    bearings
+    relevant
       .filter(({ rule }) => onCluster === (rule.policy.clusters !== undefined))
-      .flatMap((bearing): Mark[] => [
-        ...bearing.rule.resources.map((it) => ({
+      .flatMap((policy): Mark[] => [
+        ...policy.rule.resources.map((it) => ({
           resource: it,
-          bearing,
-          isSought: sought(bearing),
+          policy,
+          isSought: sought(policy),
         })),
-        ...bearing.rule.exceptResources.map((resource) => ({ resource })),
+        ...policy.rule.exceptResources.map((resource) => ({ resource })),
       ]);
-  const admins = bearings.filter(({ rule }) => concernsClusterAdmins(rule));
-  const root = { pattern: [], path: [], bearings: admins };
+  const admins = relevant.filter(({ rule }) => concernsClusterAdmins(rule));
+  const root = { pattern: [], path: [], relevant: admins };
   const tree = new Tree(party, inquiry);
 
   if (!tenants) {
@@ -83,13 +83,13 @@ class Tree {
     const depth = parent.path.length;
     for (const [written, name, matching] of this.#branches(marks, depth, only)) {
       if (!isInside && !matching.some((mark) => mark.isSought)) continue;
-      if (!this.#inquiry.affords(1 + parent.bearings.length / 16)) return;
+      if (!this.#inquiry.affords(1 + parent.relevant.length / 16)) return;
       const ending = matching.filter((mark) => mark.resource.length === depth + 1);
       const place = {
         onCluster: parent.onCluster,
         pattern: [...parent.pattern, written],
         path: [...parent.path, name],
-        bearings: distinct([...parent.bearings, ...ending.flatMap((mark) => mark.bearing ?? [])]),
+        relevant: distinct([...parent.relevant, ...ending.flatMap((mark) => mark.policy ?? [])]),
       };
       const isSought = isInside || ending.some((mark) => mark.isSought);
       if (isSought) yield place;

@@ -1,8 +1,8 @@
-import { maskOf, type Question } from '../../policy/index.ts';
+import { maskOf, type Request } from '../../policy/index.ts';
 import { distinct } from '../grouping.ts';
 import type { Inquiry } from '../inquiry.ts';
 import { LOWEST_ADDRESSES } from './addresses.ts';
-import { type Bearing, concernsClusterAdmins } from './catalog.ts';
+import { concernsClusterAdmins, type RelevantPolicy } from './catalog.ts';
 import { bind, SOME_NAME, SOME_USER, sampleOf, samplesSuffice } from './names.ts';
 
 /** What an answer may depend on, besides the user, the access and the resource. */
@@ -12,43 +12,43 @@ export type Factor = (typeof FACTORS)[number];
 
 interface Axis {
   factor: Factor;
-  values: Partial<Pick<Question, 'subscription' | 'address' | 'tokenGroups' | 'at'>>[];
+  values: Partial<Pick<Request, 'subscription' | 'address' | 'tokenGroups' | 'at'>>[];
 }
 
 /** One question, asked under every circumstance that some policies tell apart. */
 export class Trial {
   /** Empty once the inquiry can afford no more. */
-  readonly questions: Question[] = [];
+  readonly requests: Request[] = [];
   readonly #axes: Axis[];
 
   /** A subscription or an address that `base` gives is not varied. */
   constructor(
-    base: Question,
-    bearings: readonly Bearing[],
+    base: Request,
+    candidates: readonly RelevantPolicy[],
     factors: readonly Factor[],
     inquiry: Inquiry,
   ) {
     const needs = base.access ? maskOf([base.access]) : ~0;
-    const relevant = bearings.filter(
+    const relevant = candidates.filter(
       ({ rule }) => rule.access & needs || concernsClusterAdmins(rule),
     );
     this.#axes = factors
       .map((factor) => ({ factor, values: VALUES[factor](base, relevant, inquiry) }))
       .filter((axis) => axis.values.length > 1);
     const size = this.#axes.reduce((product, axis) => product * axis.values.length, 1);
-    if (!inquiry.affords((size + 1) * (1 + relevant.length / 4) + bearings.length / 16)) return;
-    // With every field there from the start, all questions have one shape, and are quick to copy.
+    if (!inquiry.affords((size + 1) * (1 + relevant.length / 4) + candidates.length / 16)) return;
+    // With every field there from the start, all requests have one shape, and are quick to copy.
     const { subscription, address, tokenGroups } = base;
-    this.questions = this.#axes.reduce<Question[]>(
-      (questions, axis) =>
-        questions.flatMap((it) => axis.values.map((value) => ({ ...it, ...value }))),
+    this.requests = this.#axes.reduce<Request[]>(
+      (requests, axis) =>
+        requests.flatMap((it) => axis.values.map((value) => ({ ...it, ...value }))),
       [{ subscription, address, tokenGroups, ...base }],
     );
   }
 
   /** The factors that can alone turn an outcome. There is one outcome for each question. */
   dependsOn(outcomes: readonly boolean[]): Factor[] {
-    let stride = this.questions.length;
+    let stride = this.requests.length;
     return this.#axes.flatMap(({ factor, values }) => {
       stride /= values.length;
       const turns = outcomes.some((outcome, index) => {
@@ -60,12 +60,16 @@ export class Trial {
   }
 }
 
-type Values = (base: Question, bearings: readonly Bearing[], inquiry: Inquiry) => Axis['values'];
+type Values = (
+  base: Request,
+  relevant: readonly RelevantPolicy[],
+  inquiry: Inquiry,
+) => Axis['values'];
 
 const VALUES: Record<Factor, Values> = {
-  subscription({ user, access, subscription }, bearings, inquiry) {
+  subscription({ user, access, subscription }, relevant, inquiry) {
     if (subscription !== undefined || (access && access !== 'consume')) return [];
-    const written = bearings.flatMap((it) => it.subscriptions);
+    const written = relevant.flatMap((it) => it.subscriptions);
     if (written.length === 0) return [];
     const patterns = written.map((pattern) => bind(pattern, user));
     if (user.includes(SOME_USER) && written.some((it) => it.mentionsUser)) {
@@ -76,25 +80,25 @@ const VALUES: Record<Factor, Values> = {
     return distinct(names).map((subscription) => ({ subscription }));
   },
 
-  address(base, bearings) {
-    const edges = base.address === undefined ? bearings.flatMap((it) => it.addresses) : [];
+  address(base, relevant) {
+    const edges = base.address === undefined ? relevant.flatMap((it) => it.addresses) : [];
     if (edges.length === 0) return [];
     return distinct([...edges, ...LOWEST_ADDRESSES, undefined]).map((address) => ({ address }));
   },
 
-  'token-group'({ tokenGroups = [] }, bearings, inquiry) {
+  'token-group'({ tokenGroups = [] }, relevant, inquiry) {
     if (tokenGroups === 'unknown') return [];
-    const restricting = bearings.flatMap((it) => it.restricting);
+    const restricting = relevant.flatMap((it) => it.restricting);
     if (restricting.length > 0) inquiry.note('token-groups');
     // What a group gives is told of that group, unless it would not give the same to this user.
-    const isApart = bearings.some((it) => it.singlesOut);
-    const groups = [...restricting, ...(isApart ? bearings.flatMap((it) => it.admitting) : [])];
+    const isApart = relevant.some((it) => it.singlesOut);
+    const groups = [...restricting, ...(isApart ? relevant.flatMap((it) => it.admitting) : [])];
     const further = distinct(groups).filter((group) => !tokenGroups.includes(group));
     return [{}, ...further.map((group) => ({ tokenGroups: [...tokenGroups, group] }))];
   },
 
-  time({ at: now }, bearings) {
-    const turns = bearings.flatMap(({ rule }) => [
+  time({ at: now }, relevant) {
+    const turns = relevant.flatMap(({ rule }) => [
       rule.policy.from ?? now,
       rule.policy.until ?? now,
     ]);

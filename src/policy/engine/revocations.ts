@@ -1,5 +1,5 @@
-import type { Question } from '../decision.ts';
-import type { Rules } from '../rules.ts';
+import type { CompiledService } from '../compiled.ts';
+import type { Request } from '../decision.ts';
 
 /** Tells whether a client is revoked. A token that cannot be seen may be the revoked one. */
 export class Revocations {
@@ -8,7 +8,7 @@ export class Revocations {
   readonly #tokenHolders = new Set<string>();
   readonly #issuedBefore = new Map<string, number>();
 
-  constructor(revocations: Rules['revocations']) {
+  constructor(revocations: CompiledService['revocations']) {
     for (const { user, token, before } of revocations) {
       if (token !== undefined) this.#tokens.add(token);
       if (user === undefined) continue;
@@ -19,7 +19,7 @@ export class Revocations {
     }
   }
 
-  stops({ user, token }: Question): boolean {
+  stops({ user, token }: Request): boolean {
     if (this.#users.has(user)) return true;
     if (token === undefined) return false;
     if (token === 'unknown') return this.#tokenHolders.has(user);

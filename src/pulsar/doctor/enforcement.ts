@@ -114,7 +114,9 @@ export function* brokersWithoutAgent(installation: Installation): Generator<Trap
   const own = agents.filter(({ cluster }) => cluster === (live?.cluster ?? cluster));
   // An outdated agent may not say which broker it is in.
   if (own.every(({ status }) => status !== 'outdated')) {
-    const others = live?.brokers.filter((id) => own.every(({ broker }) => broker !== id)) ?? [];
+    const others =
+      live?.brokers.filter((id) => [...own, ...unguarded].every(({ broker }) => broker !== id)) ??
+      [];
     for (const id of others) problems.set(id, 'it is a live broker, and no agent reports from it');
   }
   for (const [broker, problem] of problems) yield { ...trap, where: `broker ${broker}`, problem };

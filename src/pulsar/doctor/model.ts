@@ -68,7 +68,7 @@ export interface Installation {
   /** All but those that have stopped. */
   agents?: readonly AgentReport[];
   /** The live brokers that no agent guards, as the other agents see it. */
-  unguarded?: readonly { instance: string; problem: string }[];
+  unguarded?: readonly { instance: string; broker?: string; problem: string }[];
   live?: {
     cluster: string;
     /** Each as `host:port`. */

@@ -15,6 +15,7 @@ export interface AccessOptions {
   publicUrl?: string;
 }
 
+const INSPECT = "`beamgate token inspect`, given the server's OIDC settings, says what to change";
 const FAILURES_ALLOWED = { max: 10, timeWindow: 60_000 };
 
 function bearerOf(request: FastifyRequest): string | undefined {
@@ -83,10 +84,10 @@ export class Authenticator {
   }
 
   /** Counts a failed sign-in against its address, and gives the refusal to answer it with. */
-  async failure(request: FastifyRequest, cause: string): Promise<Refusal> {
+  async failure(request: FastifyRequest, cause: string, hint?: string): Promise<Refusal> {
     const limited = await this.#limit(request, true);
     if (!limited) request.log.warn({ address: request.ip, cause }, 'sign-in failed');
-    return limited ?? new Refusal('unauthenticated', cause);
+    return limited ?? new Refusal('unauthenticated', cause, { hint });
   }
 
   /**
@@ -109,12 +110,13 @@ export class Authenticator {
   async #admitByOidc(request: FastifyRequest, verifier: Verifier, token: string): Promise<Caller> {
     const { principal, groups } = await verifier.verify(token).catch(async (error) => {
       if (!(error instanceof Rejection)) throw error;
-      throw await this.failure(request, `the token was rejected (${error.code}): ${error.message}`);
+      const cause = `the token was rejected (${error.code}): ${error.message}`;
+      throw await this.failure(request, cause, INSPECT);
     });
     const caller = await this.callerFor({ user: principal, groups: groups ?? [] });
     if (caller) return caller;
     throw new Refusal('forbidden', `\`${principal}\` has no role on this server`, {
-      hint: 'an administrator can give one with `beamgate member set`',
+      hint: `an administrator can give one with \`beamgate member set\`; its token groups are ${JSON.stringify(groups)}`,
     });
   }
 }

@@ -6,6 +6,12 @@ export const agentHandlers = {
   listAgents: ({ store, service }) => agentsOf(store, service),
 
   async forgetAgent({ store, service, params: { instance }, caller }) {
+    const agent = (await agentsOf(store, service)).find((it) => it.instance === instance);
+    if (agent && agent.status !== 'silent' && agent.status !== 'stopped') {
+      throw new Refusal('conflict', `\`${instance}\` is still running`, {
+        hint: 'only an agent that is `silent` or `stopped` can be forgotten',
+      });
+    }
     if (await store.agents.forget(service, instance, caller.name)) return;
     throw new Refusal('not-found', `there is no agent \`${instance}\``);
   },

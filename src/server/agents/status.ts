@@ -75,10 +75,10 @@ function hasLeft(agent: AgentRow, { all, live, listed }: Cluster): boolean {
 }
 
 function unlessIdle(agent: Agent): ListedAgent {
-  const { instance, cluster, seenAt, status, authorizes } = agent;
+  const { instance, cluster, broker, seenAt, status, authorizes } = agent;
   if (authorizes !== false || status === 'stopped' || status === 'silent') return agent;
   const problem = '`authorizationEnabled` is off there';
-  return { instance, cluster, status: 'unguarded', problem, seenAt };
+  return { instance, cluster, broker, status: 'unguarded', problem, seenAt };
 }
 
 function withoutAgent(agents: readonly Agent[], { live, listed }: Cluster): UnguardedBroker[] {

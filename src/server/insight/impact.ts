@@ -1,5 +1,5 @@
 import type { Impact } from '../../api/index.ts';
-import { impact, type Outlook, Service, type Shift, warnings } from '../../insight/index.ts';
+import { impact, type QueryContext, Service, type Shift, warnings } from '../../insight/index.ts';
 import type { ServiceState } from '../../policy/index.ts';
 
 const ROWS_SHOWN = 1000;
@@ -16,17 +16,17 @@ export interface Change {
 export function meaningOf(
   before: Service,
   { after, written }: Change,
-  outlook: Outlook,
+  context: QueryContext,
 ): Omit<Impact, 'revision' | 'since'> {
   const next = after ? new Service(after) : before;
-  const { gains, losses, cutOff, ...rest } = impact(before, next, outlook);
+  const { gains, losses, cutOff, ...rest } = impact(before, next, context);
 
   const policies = next.state.policies.filter(
-    (policy) => (written.has(policy.name) || policy.deny) && (outlook.sees?.(policy) ?? true),
+    (policy) => (written.has(policy.name) || policy.deny) && (context.sees?.(policy) ?? true),
   );
   // Left undefined, a group may hold anybody, so no warning tells an owner who is in it.
-  const memberships = outlook.sees ? { groups: {}, roles: {} } : next.state;
-  const idle = warnings({ ...memberships, policies }, outlook.now)
+  const memberships = context.sees ? { groups: {}, roles: {} } : next.state;
+  const idle = warnings({ ...memberships, policies }, context.now)
     .map(({ path, ...warning }) => ({ ...warning, policy: policies[Number(path[1])]?.name ?? '' }))
     .filter(({ policy }) => written.has(policy));
 

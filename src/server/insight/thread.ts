@@ -1,7 +1,7 @@
 import pLimit from 'p-limit';
 import { Piscina } from 'piscina';
 import { type Actor, type Contents, Refusal } from '../../changes/index.ts';
-import type { Outlook } from '../../insight/index.ts';
+import type { QueryContext } from '../../insight/index.ts';
 import type { Input, Job, Order, Output } from './worker.ts';
 
 const MOST_WAITING = 64;
@@ -10,7 +10,7 @@ const MOST_WAITING = 64;
 interface Setting {
   contents: Contents;
   actor: Actor;
-  context: Outlook;
+  context: QueryContext;
   /** The start of the recorded use in `context`. */
   since: number;
 }

@@ -1,7 +1,8 @@
 import { type Actor, isOwner, seesPolicy } from '../../changes/index.ts';
 import {
   draft,
-  type Outlook,
+  type QueryContext,
+  refusedAfter,
   review,
   Service,
   shadowReport,
@@ -19,7 +20,15 @@ const JOBS = {
   whatCan,
   whoCan,
   impact: meaningOf,
-  shadowReport: (service: Service, _: null, outlook: Outlook) => shadowReport(service, outlook),
+  refusedAfter: (
+    service: Service,
+    change: { after: ServiceState; users: ReadonlySet<string> },
+    context: QueryContext,
+  ) => ({
+    users: refusedAfter(service, new Service(change.after), change.users, context),
+  }),
+  shadowReport: (service: Service, _: null, context: QueryContext) =>
+    shadowReport(service, context),
 };
 
 export type Job = keyof typeof JOBS;
@@ -31,7 +40,7 @@ export interface Order {
   input: unknown;
   /** Absent if it is that of the order before. */
   state?: ServiceState;
-  context: Outlook;
+  context: QueryContext;
   actor: Actor;
 }
 

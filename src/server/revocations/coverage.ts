@@ -34,7 +34,13 @@ export async function coverageOf(
   const { user } = made.value;
   const contents = await store.revisions.contents(service);
   const evidence = await evidenceFor(store, service, contents, [made.value]);
-  const warnings = evidence.agents.length === 0 ? ['no broker has an agent yet'] : [];
+  const isCalled = evidence.agents.some(({ status }) => status !== 'stopped');
+  const warnings = isCalled ? [] : ['no broker has an agent that calls, so none enforces this yet'];
+  // With no `holder`, the id was typed, and not worked out from the token.
+  const typed = made.value.kind === 'token' && holder === undefined ? made.value.token : undefined;
+  if (typed && !(await store.audit.wasTokenSeen({ serviceId: service.id, token: typed }))) {
+    warnings.push('no recent event has this token id: check that it is the right one');
+  }
   if (user === undefined) return { limits: limitsOf(made, evidence, holder), warnings };
 
   const lastEvent = async (allowed?: true) =>
@@ -45,9 +51,10 @@ export async function coverageOf(
   if (!last && !names(contents.state, user) && !(await lastEvent())) {
     warnings.push(`no broker has seen ${quote(user)} and no policy names it: check the spelling`);
   }
+  const isKnown = evidence.sightings.some((it) => it.way === 'other-credential');
   // Events that an earlier version stored have left no sighting.
   const sightings = evidence.sightings.concat(
-    last && !last.token ? { ...last, user, token: null, way: 'other-credential' } : [],
+    last && !last.token && !isKnown ? { ...last, user, token: null, way: 'unrecorded' } : [],
   );
   return { limits: limitsOf(made, { ...evidence, sightings }), warnings };
 }

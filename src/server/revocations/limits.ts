@@ -26,13 +26,16 @@ export function limitsOf(
   const own = sightings.filter((it) => isOfToken(it) || it.user === user);
   const users = new Set([user ?? holder, ...own.map((it) => it.user)].flatMap((it) => it ?? []));
   const others = own.filter((it) => kind !== 'user' && it.way === 'other-credential');
-  const sockets = own.filter((it) => it.way === 'websocket' && (kind !== 'token' || isOfToken(it)));
+  const sockets = own.filter((it) => kind !== 'token' || isOfToken(it));
 
   return [
     mode === 'off' && 'the service is in mode `off`, in which revocations do not apply',
     ...[...users].flatMap((name) => exemptions(name, agents)),
     others.length > 0 &&
       `${quote(user ?? '')} also signs in without a token, such as by certificate (last seen ${formatTime(lastOf(others))}); only revoking the user stops that`,
+    kind !== 'user' &&
+      own.some((it) => it.way === 'unrecorded') &&
+      `an earlier agent did not record whether ${quote(user ?? '')} signs in with a token; if not, only revoking the user stops it`,
     kind === 'token' &&
       user === undefined &&
       where(
@@ -41,9 +44,7 @@ export function limitsOf(
           `behind a proxy, ${names} cannot see which token a client has: name its user too`,
       ),
     where(
-      agents.filter(({ instance, startedAt }) =>
-        sockets.some((it) => it.agent === instance && it.lastTime >= startedAt),
-      ),
+      agents.filter((agent) => sockets.some((it) => mayBeOpen(it, agent))),
       (names) =>
         `a WebSocket was opened on ${names}; if it is still open, only a restart closes it`,
     ),
@@ -60,6 +61,13 @@ export function limitsOf(
       (names) => `nothing has been heard lately from ${names}`,
     ),
   ].filter((sentence) => sentence !== false);
+}
+
+/** Whether this was a WebSocket that the agent has let in since it last started. */
+export function mayBeOpen({ way, agent, lastTime }: Sighting, by: Agent): boolean {
+  return (
+    way === 'websocket' && agent === by.instance && lastTime >= (by.webSocketsSince ?? Infinity)
+  );
 }
 
 function exemptions(user: string, agents: readonly Agent[]): (string | false)[] {

@@ -95,7 +95,7 @@ export function sessionHandlers(
       if (!caller) {
         await authenticator.failure(
           request,
-          `\`user:${identity.user}\` has no role on this server`,
+          `\`user:${identity.user}\` has no role on this server; their token groups are ${JSON.stringify(identity.groups)}`,
         );
         return turnBack(reply, 'no-role');
       }

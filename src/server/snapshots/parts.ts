@@ -1,6 +1,6 @@
 import { crc32 } from 'node:zlib';
-import { compile, defineSubject } from '../../policy/compile.ts';
-import type { Policy, PolicySet, ServiceState } from '../../policy/index.ts';
+import { compile, defineSubject, policyCompiler } from '../../policy/compile.ts';
+import type { CompiledService, Policy, ServiceState } from '../../policy/index.ts';
 import { Line } from './line.ts';
 
 /** The most parts that a service's policies fill, and likewise its groups and roles. */
@@ -19,6 +19,7 @@ export class PartWriter {
     const roles = itemsOf('role', state.roles);
     this.#follow(roles);
     const { subjects, policies, ...rules } = compile({ ...state, policies: [] });
+    const compilePolicies = policyCompiler(state);
     return [
       new Line(JSON.stringify({ rules })),
       ...this.#memberships.write([...itemsOf('group', state.groups), ...roles], (items) => ({
@@ -26,7 +27,7 @@ export class PartWriter {
       })),
       ...this.#policies.write(
         state.policies.map((policy) => ({ name: policy.name, value: policy })),
-        (items) => policiesPart({ ...state, policies: items.map(({ value }) => value) }),
+        (items) => policiesPart(compilePolicies(items.map(({ value }) => value))),
       ),
     ];
   }
@@ -44,9 +45,9 @@ export class PartWriter {
 }
 
 /** Subjects go by name, since their numbers would depend on the policies in other parts. */
-function policiesPart({ groups, roles, policies }: PolicySet): object {
-  const compiled = compile({ groups, roles, policies });
-  const named = (indexes?: number[]) => indexes?.map((index) => compiled.subjects[index]?.name);
+function policiesPart(compiled: Pick<CompiledService, 'subjects' | 'policies'>): object {
+  const named = (indexes?: number[]) =>
+    indexes?.map((index) => compiled.subjects[index]?.name).sort();
   return {
     policies: compiled.policies.map((policy) => ({
       ...policy,

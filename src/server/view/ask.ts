@@ -1,5 +1,5 @@
 import { type Contents, Refusal } from '../../changes/index.ts';
-import type { Outlook } from '../../insight/index.ts';
+import type { QueryContext } from '../../insight/index.ts';
 import { agentsOf } from '../agents/status.ts';
 import { brokerOf } from '../insight/engine.ts';
 import type { Input, Job } from '../insight/worker.ts';
@@ -39,7 +39,7 @@ export function ask<J extends Job>(
 async function contextOf(
   { store, service, actor }: Viewer,
   { cluster, tenant, at, uses, user, since }: Framing & { since: number },
-): Promise<Outlook> {
+): Promise<QueryContext> {
   const tenants = tenant === undefined ? actor.tenants : [tenant];
   const context = {
     broker: await brokerOf(store, service.id, { cluster }),

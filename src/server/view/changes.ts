@@ -12,12 +12,14 @@ import {
 import { IMPACT_GATES, isSameImpact, tripped } from '../../insight/index.ts';
 import { DAY } from '../../store/audit/schema.ts';
 import { ask } from './ask.ts';
+import { socketsLeftOpen } from './sockets.ts';
 import type { Viewer } from './viewer.ts';
 
 /** A client that was seen this recently counts as active. */
 const ACTIVE_FOR = 7 * DAY;
 const MOST_ATTEMPTS = 100;
 const MOST_GATED = 200;
+const SOCKETS_UNKNOWN = 'it is not known whether a WebSocket that this refuses is still open';
 
 /** Going back is asked for by numbers, since no route may hold a service's whole contents. */
 type Wanted = Proposal | Api.RollbackInput;
@@ -42,7 +44,7 @@ export function changesView(viewer: Viewer) {
   }
 
   /** Refuses a plan that trips a gate, or that means something else than the one that was `seen`. */
-  async function judge(plan: Plan, { failOn = [], since }: Api.Conditions, seen?: Plan) {
+  async function judge(plan: Plan, { failOn = [], since }: Api.Preconditions, seen?: Plan) {
     const accepted = seen?.before.revision === plan.before.revision ? undefined : seen;
     if (plan.changes.length === 0 || (failOn.length === 0 && !accepted)) return;
     const impact = await impactOf(plan, since);
@@ -60,7 +62,7 @@ export function changesView(viewer: Viewer) {
     }
   }
 
-  async function write(proposal: Proposal, conditions: Api.Conditions): Promise<Plan> {
+  async function write(proposal: Proposal, conditions: Api.Preconditions): Promise<Plan> {
     const { baseRevision, confirmed, failOn = [], message } = conditions;
     const plannedOn = baseRevision === undefined ? undefined : await contentsAt(baseRevision);
     const renamed = proposal.type === 'rename-source' ? proposal : undefined;
@@ -113,16 +115,25 @@ export function changesView(viewer: Viewer) {
     },
 
     /** Makes one revision, in the caller's name. */
-    async commit(wanted: Wanted, conditions: Api.Conditions): Promise<Api.Outcome> {
+    async commit(wanted: Wanted, conditions: Api.Preconditions): Promise<Api.Outcome> {
       const proposal = await proposalOf(wanted);
       const isGated = Boolean(conditions.failOn?.length);
       if (isGated && gated.pendingCount >= MOST_GATED) {
         throw new Refusal('unavailable', 'too many changes are waiting to be judged');
       }
-      const { after, changes } = await (isGated
+      const plan = await (isGated
         ? gated(write, proposal, conditions)
         : write(proposal, conditions));
-      return { revision: after.revision, ...tally(changes) };
+      // A revocation works out its own limits.
+      const isQuiet = plan.changes.length === 0 || proposal.type === 'revoke';
+      const limits = isQuiet
+        ? []
+        : await socketsLeftOpen(viewer, plan).catch(() => [SOCKETS_UNKNOWN]);
+      return {
+        revision: plan.after.revision,
+        ...tally(plan.changes),
+        ...(limits[0] && { limits }),
+      };
     },
   };
 }

@@ -1,6 +1,6 @@
 import type { CheckResult, ParsedBody, ParsedQuery } from '../../api/index.ts';
 import { sees } from '../../changes/index.ts';
-import { type Explanation, explain, tenantOf, toQuestion } from '../../policy/index.ts';
+import { type Explanation, explain, tenantOf, toRequest } from '../../policy/index.ts';
 import { DAY } from '../../store/audit/schema.ts';
 import { brokerOf, engineOf } from '../insight/engine.ts';
 import { ask } from './ask.ts';
@@ -15,7 +15,7 @@ export function insightView(viewer: Viewer) {
       keepToOwnRequests(actor, question);
       const contents = await store.revisions.contents(service, revision);
       const broker = await brokerOf(store, service.id, which);
-      const explanation = explain(engineOf(contents), toQuestion(question, Date.now()), broker);
+      const explanation = explain(engineOf(contents), toRequest(question, Date.now()), broker);
       const isSeen = (name: string) => {
         const item = contents.get('policy', name);
         return item !== undefined && sees(actor, item);
@@ -48,7 +48,7 @@ export function insightView(viewer: Viewer) {
 
     draft({ question, cluster }: ParsedBody<'draft'>) {
       keepToOwnRequests(actor, question);
-      return ask(viewer, 'draft', toQuestion(question, Date.now()), { cluster });
+      return ask(viewer, 'draft', toRequest(question, Date.now()), { cluster });
     },
 
     shadowReport(framing: ParsedQuery<'shadowReport'>) {

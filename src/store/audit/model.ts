@@ -46,7 +46,7 @@ export interface Sighting {
   user: string;
   token: string | null;
   agent: string;
-  way: 'other-credential' | 'websocket' | 'superuser';
+  way: 'other-credential' | 'unrecorded' | 'websocket' | 'superuser';
   lastTime: number;
 }
 

@@ -138,6 +138,7 @@ const MIGRATIONS: Migration[] = [
       token text, agent text not null, way text not null, "lastTime" bigint not null)`,
     'create index sightings_by_user on sightings ("user")',
     'create index sightings_by_token on sightings (token)',
+    'create index sightings_by_agent on sightings (agent)',
   ],
 ];
 

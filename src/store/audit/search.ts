@@ -66,6 +66,20 @@ export async function follow(
   return { events: rows.map(toEvent), cursor, more: cursor < lastId };
 }
 
+/** Whether a token is in the latest events. No index has tokens, so it reads only so many. */
+export async function wasTokenSeen(
+  db: AuditDatabase,
+  filter: { serviceId: string; token: string },
+) {
+  const lastId = (await db.selectFrom('intake').select('lastId').executeTakeFirst())?.lastId ?? 0;
+  const found = await matching(db, { serviceId: filter.serviceId, tenants: 'all' })
+    .where('id', '>', lastId - FOLLOW_STRIDE)
+    .where('token', '=', filter.token)
+    .limit(1)
+    .execute();
+  return found.length > 0;
+}
+
 /** Recorded use, the most recent first. `complete` is false if the limit left some out. */
 export async function uses(
   db: AuditDatabase,

@@ -36,14 +36,14 @@ export async function noteSightings(
   await insertAll(transaction, 'sightings', [...latest.values()], KEEP_LATEST);
 }
 
-/** The sightings of these users and of these tokens. */
+/** The sightings of these users, of these tokens, and by these agents. */
 export async function sightings(
   db: AuditDatabase,
-  filter: { serviceId: string; user: readonly string[]; token: readonly string[] },
+  filter: { serviceId: string } & Partial<Record<'user' | 'token' | 'agent', readonly string[]>>,
 ): Promise<Sighting[]> {
   const found = [];
-  for (const column of ['user', 'token'] as const) {
-    for (const names of chunks(filter[column])) {
+  for (const column of ['user', 'token', 'agent'] as const) {
+    for (const names of chunks(filter[column] ?? [])) {
       const rows = db
         .selectFrom('sightings')
         .select(['user', 'token', 'agent', 'way', 'lastTime'])

@@ -6,7 +6,7 @@ import { ingest } from './intake.ts';
 import { prune } from './prune.ts';
 import { rollUp } from './roll-up.ts';
 import { AUDIT_FILE, type AuditDatabase, type AuditTables } from './schema.ts';
-import { follow, search, uses } from './search.ts';
+import { follow, search, uses, wasTokenSeen } from './search.ts';
 import { sightings } from './sightings.ts';
 
 const JOBS = {
@@ -18,6 +18,7 @@ const JOBS = {
   follow,
   uses,
   sightings,
+  wasTokenSeen,
   activity,
 };
 

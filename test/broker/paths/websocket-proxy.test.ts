@@ -85,6 +85,9 @@ describe.skipIf(!atLeast(VERSION, '4.0'))("a proxy's role that is a superuser to
     );
 
     await expect.poll(() => h.audit({ user: 'wallboard' })).not.toEqual([]);
+    expect(await h.service.policies.delete('wallboard-reads-orders')).toMatchObject({
+      limits: [expect.stringContaining('`wallboard` opened a WebSocket on proxy-1')],
+    });
     expect(await h.cli('revoke', 'user', 'wallboard', '--wait')).toMatchObject({
       code: 1,
       stderr: expect.stringContaining('a WebSocket was opened on proxy-1'),

@@ -4,10 +4,10 @@ import io.beamgate.pulsar.audit.Audit;
 import io.beamgate.pulsar.audit.Shipper;
 import io.beamgate.pulsar.audit.Spool;
 import io.beamgate.pulsar.cutoff.CutOff;
-import io.beamgate.pulsar.cutoff.Walk;
+import io.beamgate.pulsar.cutoff.CutOffPass;
+import io.beamgate.pulsar.decision.Decider;
 import io.beamgate.pulsar.decision.Epochs;
 import io.beamgate.pulsar.decision.Gate;
-import io.beamgate.pulsar.decision.Judge;
 import io.beamgate.pulsar.link.Loop;
 import io.beamgate.pulsar.link.Server;
 import io.beamgate.pulsar.link.TokenFile;
@@ -15,7 +15,7 @@ import io.beamgate.pulsar.metrics.AgentMetrics;
 import io.beamgate.pulsar.oidc.Credentials;
 import io.beamgate.pulsar.oidc.SignInFailures;
 import io.beamgate.pulsar.request.Requests;
-import io.beamgate.pulsar.settings.Settings;
+import io.beamgate.pulsar.settings.AgentSettings;
 import io.beamgate.pulsar.snapshot.Snapshots;
 import io.beamgate.pulsar.snapshot.Status;
 import io.beamgate.pulsar.snapshot.Sync;
@@ -46,7 +46,7 @@ final class Agent {
   private static int users;
 
   private final Thread shutdownHook = new Thread(this::signOff, "beamgate-shutdown");
-  private final Settings settings;
+  private final AgentSettings settings;
   private final ServiceConfiguration conf;
   private final @Nullable LiveBrokers brokers;
   private final Snapshots snapshots;
@@ -89,7 +89,7 @@ final class Agent {
   private Agent(
       ServiceConfiguration conf, @Nullable PulsarResources resources, AuthorizationProvider grants)
       throws IOException {
-    settings = Settings.from(conf.getProperties());
+    settings = AgentSettings.from(conf.getProperties());
     this.conf = conf;
     brokers = LiveBrokers.of(conf, resources);
     var tokenFile = new TokenFile(settings.tokenFile());
@@ -100,10 +100,10 @@ final class Agent {
             settings.cacheDir(), settings.spoolLimitBytes(), () -> tokenFile.token().serviceId());
     audit = new Audit(spool, settings.foldWindow());
     epochs = new Epochs(snapshots, conf, settings);
-    var judge = new Judge(new Requests(conf, settings.proxyAddresses()), epochs);
-    gate = new Gate(judge, audit);
-    var walk = new Walk(judge.withoutCache(), grants, audit);
-    cutOff = new CutOff(conf, epochs, walk, gate::lastAdmission, settings.connectedInterval());
+    var decider = new Decider(new Requests(conf, settings.proxyAddresses()), epochs);
+    gate = new Gate(decider, audit);
+    var pass = new CutOffPass(decider, grants, audit);
+    cutOff = new CutOff(conf, epochs, pass, gate::lastAdmission, settings.connectedInterval());
     sync = new Sync(server, tokenFile, snapshots, spool, this::status, cutOff::enforce);
     metrics = new AgentMetrics(snapshots, sync, gate.tally(), cutOff, spool).register();
 
@@ -168,6 +168,7 @@ final class Agent {
         conf.isAuthorizationEnabled(),
         cutOff.isActive(),
         cutOff.unfinished(),
+        audit.webSocketsSince(),
         Credentials.verifiesTokens(),
         !broker.proxyRoles().isEmpty() && !conf.isAuthenticateOriginalAuthData(),
         broker.superUserRoles(),

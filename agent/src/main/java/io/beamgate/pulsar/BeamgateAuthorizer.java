@@ -2,8 +2,8 @@ package io.beamgate.pulsar;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.beamgate.pulsar.decision.Judge;
-import io.beamgate.pulsar.request.Question;
+import io.beamgate.pulsar.decision.Decider;
+import io.beamgate.pulsar.request.PulsarCheck;
 import java.io.IOException;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The class to name in {@code authorizationProvider}. It puts each of Pulsar's questions into
- * Beamgate's terms.
+ * Beamgate's conditions.
  *
  * <p>One build serves Pulsar 3.0 to 5.0, whose enums differ and some of which 3.0 lacks. So enums
  * are only ever asked their names: a {@code switch} on one would keep this class from loading.
@@ -53,14 +53,14 @@ public final class BeamgateAuthorizer extends GrantCommands {
   @Override
   public CompletableFuture<Boolean> isSuperUser(
       String role, @Nullable AuthenticationDataSource data, ServiceConfiguration conf) {
-    return answer(Question.SUPERUSER, role, data, () -> grants.isSuperUser(role, data, conf));
+    return answer(PulsarCheck.SUPERUSER, role, data, () -> grants.isSuperUser(role, data, conf));
   }
 
   @Override
   public CompletableFuture<Boolean> isTenantAdmin(
       String tenant, String role, TenantInfo info, @Nullable AuthenticationDataSource data) {
     return answer(
-        Question.tenantAdmin(tenant),
+        PulsarCheck.tenantAdmin(tenant),
         role,
         data,
         () -> grants.isTenantAdmin(tenant, role, info, data));
@@ -73,7 +73,7 @@ public final class BeamgateAuthorizer extends GrantCommands {
       TopicOperation operation,
       @Nullable AuthenticationDataSource data) {
     return answer(
-        Question.topic(operation, topic),
+        PulsarCheck.topic(operation, topic),
         role,
         data,
         () -> grants.allowTopicOperationAsync(topic, role, operation, data));
@@ -83,7 +83,7 @@ public final class BeamgateAuthorizer extends GrantCommands {
   public CompletableFuture<Boolean> canLookupAsync(
       TopicName topic, String role, @Nullable AuthenticationDataSource data) {
     return answer(
-        Question.topic(TopicOperation.LOOKUP, topic),
+        PulsarCheck.topic(TopicOperation.LOOKUP, topic),
         role,
         data,
         () -> grants.canLookupAsync(topic, role, data));
@@ -93,7 +93,7 @@ public final class BeamgateAuthorizer extends GrantCommands {
   public CompletableFuture<Boolean> canProduceAsync(
       TopicName topic, String role, @Nullable AuthenticationDataSource data) {
     return answer(
-        Question.topic(TopicOperation.PRODUCE, topic),
+        PulsarCheck.topic(TopicOperation.PRODUCE, topic),
         role,
         data,
         () -> grants.canProduceAsync(topic, role, data));
@@ -103,7 +103,7 @@ public final class BeamgateAuthorizer extends GrantCommands {
   public CompletableFuture<Boolean> canConsumeAsync(
       TopicName topic, String role, @Nullable AuthenticationDataSource data, String subscription) {
     return answer(
-        Question.topic(TopicOperation.CONSUME, topic),
+        PulsarCheck.topic(TopicOperation.CONSUME, topic),
         role,
         new AuthenticationDataSubscription(data, subscription),
         () -> grants.canConsumeAsync(topic, role, data, subscription));
@@ -113,7 +113,7 @@ public final class BeamgateAuthorizer extends GrantCommands {
   public CompletableFuture<Boolean> allowTopicAutoCreationAsync(
       TopicName topic, String role, @Nullable AuthenticationDataSource data) {
     return answer(
-        Question.topic("topic.AUTO_CREATE", topic), role, data, () -> completedFuture(true));
+        PulsarCheck.topic("topic.AUTO_CREATE", topic), role, data, () -> completedFuture(true));
   }
 
   @Override
@@ -124,7 +124,7 @@ public final class BeamgateAuthorizer extends GrantCommands {
       PolicyOperation operation,
       @Nullable AuthenticationDataSource data) {
     return answer(
-        Question.topic(name("topicPolicy", policy, operation), topic),
+        PulsarCheck.topic(name("topicPolicy", policy, operation), topic),
         role,
         data,
         () -> grants.allowTopicPolicyOperationAsync(topic, role, policy, operation, data));
@@ -137,7 +137,7 @@ public final class BeamgateAuthorizer extends GrantCommands {
       NamespaceOperation operation,
       @Nullable AuthenticationDataSource data) {
     return answer(
-        Question.namespace("namespace." + operation.name(), namespace),
+        PulsarCheck.namespace("namespace." + operation.name(), namespace),
         role,
         data,
         () -> grants.allowNamespaceOperationAsync(namespace, role, operation, data));
@@ -151,7 +151,7 @@ public final class BeamgateAuthorizer extends GrantCommands {
       String role,
       @Nullable AuthenticationDataSource data) {
     return answer(
-        Question.namespace(name("namespacePolicy", policy, operation), namespace),
+        PulsarCheck.namespace(name("namespacePolicy", policy, operation), namespace),
         role,
         data,
         () -> grants.allowNamespacePolicyOperationAsync(namespace, policy, operation, role, data));
@@ -161,7 +161,7 @@ public final class BeamgateAuthorizer extends GrantCommands {
   public CompletableFuture<Boolean> allowFunctionOpsAsync(
       NamespaceName namespace, String role, @Nullable AuthenticationDataSource data) {
     return answer(
-        Question.namespace("namespace.FUNCTIONS", namespace),
+        PulsarCheck.namespace("namespace.FUNCTIONS", namespace),
         role,
         data,
         () -> grants.allowFunctionOpsAsync(namespace, role, data));
@@ -171,7 +171,7 @@ public final class BeamgateAuthorizer extends GrantCommands {
   public CompletableFuture<Boolean> allowSourceOpsAsync(
       NamespaceName namespace, String role, @Nullable AuthenticationDataSource data) {
     return answer(
-        Question.namespace("namespace.SOURCES", namespace),
+        PulsarCheck.namespace("namespace.SOURCES", namespace),
         role,
         data,
         () -> grants.allowSourceOpsAsync(namespace, role, data));
@@ -181,7 +181,7 @@ public final class BeamgateAuthorizer extends GrantCommands {
   public CompletableFuture<Boolean> allowSinkOpsAsync(
       NamespaceName namespace, String role, @Nullable AuthenticationDataSource data) {
     return answer(
-        Question.namespace("namespace.SINKS", namespace),
+        PulsarCheck.namespace("namespace.SINKS", namespace),
         role,
         data,
         () -> grants.allowSinkOpsAsync(namespace, role, data));
@@ -194,7 +194,7 @@ public final class BeamgateAuthorizer extends GrantCommands {
       TenantOperation operation,
       @Nullable AuthenticationDataSource data) {
     return answer(
-        Question.tenant("tenant." + operation.name(), tenant),
+        PulsarCheck.tenant("tenant." + operation.name(), tenant),
         role,
         data,
         () -> grants.allowTenantOperationAsync(tenant, role, operation, data));
@@ -207,7 +207,7 @@ public final class BeamgateAuthorizer extends GrantCommands {
       String role,
       @Nullable AuthenticationDataSource data) {
     return answer(
-        Question.cluster("cluster." + operation.name(), cluster),
+        PulsarCheck.cluster("cluster." + operation.name(), cluster),
         role,
         data,
         () -> grants.allowClusterOperationAsync(cluster, operation, role, data));
@@ -221,7 +221,7 @@ public final class BeamgateAuthorizer extends GrantCommands {
       PolicyOperation operation,
       @Nullable AuthenticationDataSource data) {
     return answer(
-        Question.cluster(name("clusterPolicy", policy, operation), cluster),
+        PulsarCheck.cluster(name("clusterPolicy", policy, operation), cluster),
         role,
         data,
         () -> grants.allowClusterPolicyOperationAsync(cluster, role, policy, operation, data));
@@ -235,7 +235,7 @@ public final class BeamgateAuthorizer extends GrantCommands {
       String role,
       @Nullable AuthenticationDataSource data) {
     return answer(
-        Question.cluster("broker." + operation.name(), cluster),
+        PulsarCheck.cluster("broker." + operation.name(), cluster),
         role,
         data,
         () -> grants.allowBrokerOperationAsync(cluster, broker, operation, role, data));
@@ -247,11 +247,11 @@ public final class BeamgateAuthorizer extends GrantCommands {
   }
 
   private CompletableFuture<Boolean> answer(
-      Question question,
+      PulsarCheck check,
       String role,
       @Nullable AuthenticationDataSource data,
-      Judge.Grants pulsar) {
-    return agent().gate().answer(question, role, data, pulsar);
+      Decider.Grants pulsar) {
+    return agent().gate().answer(check, role, data, pulsar);
   }
 
   private Agent agent() {

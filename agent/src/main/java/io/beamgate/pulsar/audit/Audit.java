@@ -15,7 +15,9 @@ import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jctools.queues.atomic.MpscAtomicArrayQueue;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -44,6 +46,10 @@ public final class Audit {
   private final RefusalLog refusalLog = new RefusalLog(log::warn);
   private final Spool spool;
   private volatile long foldWindowMs;
+  private final AtomicLong webSocketsSince = new AtomicLong(Long.MAX_VALUE);
+
+  /** Whether the last round found allowed events, so that more are likely to be coming. */
+  private boolean isBusy;
 
   public Audit(Spool spool, Duration foldWindow) {
     this.spool = spool;
@@ -54,13 +60,24 @@ public final class Audit {
    * Records a decision: allowed ones folded, refusals one by one. Finding a fold is slow beside a
    * decision, so the caller does it only when the audit's own thread has fallen behind.
    */
-  public void decided(Access access, long now) {
+  public void decided(DecidedRequest access, long now) {
     var event = Event.Decided.once("access", access, now);
     if (!access.allowed()) {
       enqueue(event);
-    } else if (!unfolded.offer(event)) {
+      return;
+    }
+    if (access.webSocket()) {
+      webSocketsSince.accumulateAndGet(now, Math::min);
+    }
+    if (!unfolded.offer(event)) {
       fold(event);
     }
+  }
+
+  /** When the first WebSocket was let in. Any of those since may still be open. */
+  public @Nullable Long webSocketsSince() {
+    long since = webSocketsSince.get();
+    return since == Long.MAX_VALUE ? null : since;
   }
 
   public void signInFailed(SignInFailure failure) {
@@ -68,12 +85,12 @@ public final class Audit {
   }
 
   /** Records disconnected clients. Unlike the above, it waits for the disk. */
-  public void cutOff(Collection<Access> clients, long now) {
+  public void cutOff(Collection<DecidedRequest> clients, long now) {
     write(clients.stream().<Event>map(each -> Event.Decided.once("cut-off", each, now)).toList());
   }
 
   /** Records how many clients of each sort are attached. It waits for the disk. */
-  public void connected(Map<Access, Long> clients, long now) {
+  public void connected(Map<DecidedRequest, Long> clients, long now) {
     var events = new ArrayList<Event>();
     clients.forEach((each, n) -> events.add(new Event.Decided("connected", each, now, now, n)));
     write(events);
@@ -82,10 +99,11 @@ public final class Audit {
   /** Waits briefly for a refusal, then writes all that is due. */
   public void round() throws InterruptedException {
     var events = new ArrayList<Event>();
-    Event first = refusals.poll(unfolded.isEmpty() ? TICK_MS : GATHER_MS, MILLISECONDS);
+    Event first = refusals.poll(isBusy ? GATHER_MS : TICK_MS, MILLISECONDS);
     if (first != null) {
       events.add(first);
     }
+    isBusy = !unfolded.isEmpty();
     writeDue(events);
     if (first != null) {
       Thread.sleep(GATHER_MS);
@@ -112,7 +130,7 @@ public final class Audit {
   }
 
   /** A first use that some revocations cannot stop. The server must know it before the next one. */
-  private boolean isNews(Access access) {
+  private boolean isNews(DecidedRequest access) {
     return (access.webSocket() || access.credential() instanceof Credential.Other)
         && announced.add(new Way(access.user(), access.credential(), access.webSocket()));
   }

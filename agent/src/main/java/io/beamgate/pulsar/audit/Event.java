@@ -19,11 +19,11 @@ sealed interface Event {
   void writeDetails(JsonGenerator json) throws IOException;
 
   /** Of kind {@code access}, {@code connected} or {@code cut-off}. */
-  record Decided(String kind, Access access, long time, long lastTime, long count)
+  record Decided(String kind, DecidedRequest access, long time, long lastTime, long count)
       implements Event {
     private static final int MAX_GROUPS = 256;
 
-    static Decided once(String kind, Access access, long time) {
+    static Decided once(String kind, DecidedRequest access, long time) {
       return new Decided(kind, access, time, time, 1);
     }
 
@@ -37,7 +37,7 @@ sealed interface Event {
       Decision decision = access.decision();
       json.writeNumberField("lastTime", lastTime);
       write(json, "policy", decision.policy());
-      if (access.revision() != Access.NO_REVISION) {
+      if (access.revision() != DecidedRequest.NO_REVISION) {
         json.writeNumberField("revision", access.revision());
       }
       write(json, "user", access.user());

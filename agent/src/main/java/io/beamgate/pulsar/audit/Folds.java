@@ -18,12 +18,12 @@ final class Folds {
   private static final long CLOSED = Long.MIN_VALUE;
 
   private static final class Fold {
-    final Access access;
+    final DecidedRequest access;
     final long time;
     final AtomicLong count = new AtomicLong(1);
     volatile long lastTime;
 
-    Fold(Access access, long time) {
+    Fold(DecidedRequest access, long time) {
       this.access = access;
       this.time = time;
       this.lastTime = time;
@@ -38,11 +38,11 @@ final class Folds {
     }
   }
 
-  private final Map<Access, Fold> open = new ConcurrentHashMap<>();
+  private final Map<DecidedRequest, Fold> open = new ConcurrentHashMap<>();
   private final Queue<Fold> oldestFirst = new ConcurrentLinkedQueue<>();
 
   /** Counts an access. False if there is no room for it. */
-  boolean add(Access access, long now) {
+  boolean add(DecidedRequest access, long now) {
     while (true) {
       Fold fold = open.get(access);
       if (fold != null) {

@@ -33,7 +33,7 @@ final class Attachments {
    * Adds every client to the list, and returns the number of topics. A topic that fails is added to
    * {@code failures}, and spares no other.
    */
-  int collect(List<Client> clients, List<String> failures) {
+  int collect(List<Attachment> clients, List<String> failures) {
     var topics = new ArrayList<Topic>();
     broker.forEachTopic(topics::add);
     for (Topic topic : topics) {
@@ -46,7 +46,7 @@ final class Attachments {
     return topics.size();
   }
 
-  private static void add(Topic topic, List<Client> clients) {
+  private static void add(Topic topic, List<Attachment> clients) {
     var name = TopicName.get(topic.getName());
     for (Producer producer : topic.getProducers().values()) {
       add(name, producer, clients);
@@ -58,24 +58,24 @@ final class Attachments {
     }
   }
 
-  private static void add(TopicName topic, Producer producer, List<Client> clients) {
+  private static void add(TopicName topic, Producer producer, List<Attachment> clients) {
     String role = roleOf(producer.getCnx());
     if (role != null) {
       var data = producer.getCnx().getAuthenticationData();
       clients.add(
-          new Client(
+          new Attachment(
               producer, topic, PRODUCE, role, data, producer.getCnx(), producer::disconnect));
     }
   }
 
-  private static void add(TopicName topic, Consumer consumer, List<Client> clients) {
+  private static void add(TopicName topic, Consumer consumer, List<Attachment> clients) {
     String role = roleOf(consumer.cnx());
     if (role != null) {
       var data =
           new AuthenticationDataSubscription(
               consumer.cnx().getAuthenticationData(), consumer.getSubscription().getName());
       clients.add(
-          new Client(
+          new Attachment(
               consumer,
               topic,
               CONSUME,

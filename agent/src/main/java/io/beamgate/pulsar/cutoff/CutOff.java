@@ -28,7 +28,7 @@ public final class CutOff {
   private final Fault fault =
       new Fault(LoggerFactory.getLogger(CutOff.class), "finish a cut-off pass");
   private final Epochs epochs;
-  private final Walk walk;
+  private final CutOffPass pass;
   private final LongSupplier lastAdmission;
   private final long censusEveryMs;
   private final Pace pace;
@@ -49,11 +49,11 @@ public final class CutOff {
   public CutOff(
       ServiceConfiguration conf,
       Epochs epochs,
-      Walk walk,
+      CutOffPass pass,
       LongSupplier lastAdmission,
       Duration censusEvery) {
     this.epochs = epochs;
-    this.walk = walk;
+    this.pass = pass;
     this.lastAdmission = lastAdmission;
     this.censusEveryMs = censusEvery.toMillis();
     this.pace = new Pace(conf.getTopicLoadTimeoutSeconds() * 1000 + AFTER_LOAD_MS);
@@ -74,7 +74,7 @@ public final class CutOff {
 
   /** How many clients have been disconnected since the start. */
   public long count() {
-    return walk.cutOffs();
+    return pass.cutOffs();
   }
 
   /** Says that an open connection's token is being replaced by one with other groups. */
@@ -119,12 +119,12 @@ public final class CutOff {
 
   /** Returns the first thing that went wrong, if anything did. */
   private @Nullable String pass(Attachments broker, boolean census) {
-    var clients = new ArrayList<Client>();
+    var clients = new ArrayList<Attachment>();
     var failures = new ArrayList<String>();
     int topics = 0;
     try {
       topics = broker.collect(clients, failures);
-      walk.over(clients, census, failures);
+      pass.over(clients, census, failures);
     } catch (RuntimeException | Error e) {
       failures.add(e.toString());
     }

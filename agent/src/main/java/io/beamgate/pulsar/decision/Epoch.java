@@ -1,7 +1,7 @@
 package io.beamgate.pulsar.decision;
 
 import com.github.benmanes.caffeine.cache.Cache;
-import io.beamgate.pulsar.audit.Access;
+import io.beamgate.pulsar.audit.DecidedRequest;
 import io.beamgate.pulsar.engine.Broker;
 import io.beamgate.pulsar.engine.Decision;
 import io.beamgate.pulsar.engine.Engine;
@@ -48,7 +48,7 @@ public final class Epoch {
   }
 
   long revision() {
-    return snapshot == null ? Access.NO_REVISION : snapshot.version().revision();
+    return snapshot == null ? DecidedRequest.NO_REVISION : snapshot.version().revision();
   }
 
   @SuppressWarnings("ReferenceEquality")
@@ -57,7 +57,9 @@ public final class Epoch {
   }
 
   Decision decide(Request request, long now) {
-    if (kept == null || now < start || lengthOf(request) > MAX_KEPT_LENGTH) {
+    // Any other decision takes no longer than finding it in the cache would.
+    boolean isCostly = engine != null && engine.searches(request.operation());
+    if (kept == null || !isCostly || now < start || lengthOf(request) > MAX_KEPT_LENGTH) {
       return decideAfresh(request, now);
     }
     Decision decision = kept.getIfPresent(request);
@@ -68,7 +70,7 @@ public final class Epoch {
     return decision;
   }
 
-  Decision decideAfresh(Request request, long now) {
+  private Decision decideAfresh(Request request, long now) {
     return engine == null
         ? Engine.decideWithoutSnapshot(request, broker)
         : engine.decide(request, broker, now);

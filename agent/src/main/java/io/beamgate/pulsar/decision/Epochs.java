@@ -5,7 +5,7 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import io.beamgate.pulsar.engine.Broker;
 import io.beamgate.pulsar.engine.Decision;
 import io.beamgate.pulsar.engine.Request;
-import io.beamgate.pulsar.settings.Settings;
+import io.beamgate.pulsar.settings.AgentSettings;
 import io.beamgate.pulsar.snapshot.Snapshot;
 import io.beamgate.pulsar.snapshot.Snapshots;
 import java.util.Objects;
@@ -16,10 +16,10 @@ import org.jspecify.annotations.Nullable;
 public final class Epochs {
   private final Snapshots snapshots;
   private final ServiceConfiguration conf;
-  private final Settings settings;
+  private final AgentSettings settings;
   private volatile @Nullable Epoch current;
 
-  public Epochs(Snapshots snapshots, ServiceConfiguration conf, Settings settings) {
+  public Epochs(Snapshots snapshots, ServiceConfiguration conf, AgentSettings settings) {
     this.snapshots = snapshots;
     this.conf = conf;
     this.settings = settings;

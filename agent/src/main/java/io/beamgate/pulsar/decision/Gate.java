@@ -1,8 +1,8 @@
 package io.beamgate.pulsar.decision;
 
-import io.beamgate.pulsar.audit.Access;
 import io.beamgate.pulsar.audit.Audit;
-import io.beamgate.pulsar.request.Question;
+import io.beamgate.pulsar.audit.DecidedRequest;
+import io.beamgate.pulsar.request.PulsarCheck;
 import java.util.concurrent.CompletableFuture;
 import org.apache.pulsar.broker.authentication.AuthenticationDataSource;
 import org.jspecify.annotations.Nullable;
@@ -20,24 +20,24 @@ public final class Gate {
   private static final long ADMISSION_GRAIN_MS = 1000;
 
   private final Tally tally = new Tally();
-  private final Judge judge;
+  private final Decider decider;
   private final Audit audit;
   private volatile long admittingUntil;
 
-  public Gate(Judge judge, Audit audit) {
-    this.judge = judge;
+  public Gate(Decider decider, Audit audit) {
+    this.decider = decider;
     this.audit = audit;
   }
 
   public CompletableFuture<Boolean> answer(
-      Question question,
+      PulsarCheck check,
       @Nullable String role,
       @Nullable AuthenticationDataSource data,
-      Judge.Grants grants) {
-    CompletableFuture<Verdict> verdict = judge.judge(question, role, data, grants);
+      Decider.Grants grants) {
+    CompletableFuture<Verdict> verdict = decider.decide(check, role, data, grants);
     return verdict.isDone()
-        ? record(question, verdict.join())
-        : verdict.thenCompose(reached -> record(question, reached));
+        ? record(check, verdict.join())
+        : verdict.thenCompose(reached -> record(check, reached));
   }
 
   /** No producer or consumer has been let in after this time. */
@@ -49,15 +49,15 @@ public final class Gate {
     return tally;
   }
 
-  private CompletableFuture<Boolean> record(Question question, Verdict verdict) {
-    Access access = verdict.access();
-    if (access.allowed() || access.decision().allowed() || !question.isPreliminary()) {
+  private CompletableFuture<Boolean> record(PulsarCheck check, Verdict verdict) {
+    DecidedRequest access = verdict.access();
+    if (access.allowed() || access.decision().allowed() || !check.isPreliminary()) {
       tally.count(access);
       audit.decided(access, verdict.time());
     } else if (log.isDebugEnabled()) {
       log.debug("Beamgate answered no to {}", access.describe());
     }
-    if (verdict.time() > admittingUntil && access.allowed() && question.attaches()) {
+    if (verdict.time() > admittingUntil && access.allowed() && check.attaches()) {
       admittingUntil = verdict.time() + ADMISSION_GRAIN_MS;
     }
     if (verdict.failure() != null) {

@@ -1,6 +1,6 @@
 package io.beamgate.pulsar.decision;
 
-import io.beamgate.pulsar.audit.Access;
+import io.beamgate.pulsar.audit.DecidedRequest;
 import io.beamgate.pulsar.engine.Reason;
 import java.util.EnumMap;
 import java.util.Map;
@@ -30,7 +30,7 @@ public final class Tally {
     return shadowedBy(pulsar, policies).sum();
   }
 
-  void count(Access access) {
+  void count(DecidedRequest access) {
     var decision = access.decision();
     (decision.shadowed()
             ? shadowedBy(access.allowed(), decision.allowed())

@@ -1,6 +1,6 @@
 package io.beamgate.pulsar.decision;
 
-import io.beamgate.pulsar.audit.Access;
+import io.beamgate.pulsar.audit.DecidedRequest;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -8,4 +8,4 @@ import org.jspecify.annotations.Nullable;
  *
  * @param failure in mode {@code shadow}, the error with which Pulsar's own provider refused
  */
-public record Verdict(Access access, long time, @Nullable Throwable failure) {}
+public record Verdict(DecidedRequest access, long time, @Nullable Throwable failure) {}

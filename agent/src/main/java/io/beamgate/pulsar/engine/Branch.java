@@ -35,12 +35,10 @@ final class Branch {
     if (below == null) {
       return this;
     }
-    return table().computeIfAbsent(below.source, source -> new Branch(below));
-  }
-
-  /** The same for a pattern that is parsed only the first time. */
-  Branch child(String below) {
-    return table().computeIfAbsent(below, source -> new Branch(new Pattern(source)));
+    if (children == null) {
+      children = new HashMap<>();
+    }
+    return children.computeIfAbsent(below.source, source -> new Branch(below));
   }
 
   void add(long entry) {
@@ -58,12 +56,5 @@ final class Branch {
     long[] sorted = Arrays.copyOf(entries, size);
     Arrays.sort(sorted);
     return sorted;
-  }
-
-  private Map<String, Branch> table() {
-    if (children == null) {
-      children = new HashMap<>();
-    }
-    return children;
   }
 }

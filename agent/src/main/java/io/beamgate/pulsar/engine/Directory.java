@@ -8,38 +8,40 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Knows which of a {@link Rulebook}'s subjects a user and its token groups amount to. */
+/** Knows which of a {@link PolicyIndex}'s subjects a user and its token groups amount to. */
 public final class Directory {
   /** One level deep. A pattern's entries are the subjects that list it. */
   private final PatternTree users;
 
   private final Map<String, List<Integer>> tokenGroups = new HashMap<>();
 
-  /** Throws a {@link RuntimeException} if the rulebook names a group or role that is not here. */
-  public Directory(List<Rules.Subject> groupsAndRoles, Rulebook rulebook) {
-    Map<String, Rules.Subject> defined = new HashMap<>();
+  /**
+   * Throws a {@link RuntimeException} if the policyIndex names a group or role that is not here.
+   */
+  public Directory(List<CompiledService.Subject> groupsAndRoles, PolicyIndex policyIndex) {
+    Map<String, CompiledService.Subject> defined = new HashMap<>();
     groupsAndRoles.forEach(subject -> defined.put(subject.name(), subject));
     var root = new Branch();
-    rulebook.subjects.forEach(
+    policyIndex.subjects.forEach(
         (name, number) -> {
-          Rules.Subject subject = defined.get(name);
-          enter(subject != null ? subject : Rules.Subject.of(name), number, root);
+          CompiledService.Subject subject = defined.get(name);
+          enter(subject != null ? subject : CompiledService.Subject.of(name), number, root);
         });
     users = new PatternTree(root);
   }
 
-  private void enter(Rules.Subject subject, int number, Branch root) {
+  private void enter(CompiledService.Subject subject, int number, Branch root) {
     for (String user : requireNonNullElse(subject.users(), List.<String>of())) {
-      root.child(user).add(number);
+      root.child(new Pattern(user)).add(number);
     }
     for (String group : requireNonNullElse(subject.tokenGroups(), List.<String>of())) {
       tokenGroups.computeIfAbsent(group, name -> new ArrayList<>(1)).add(number);
     }
   }
 
-  Client identify(Request request, Broker broker, long now) {
+  Principal identify(Request request, Broker broker, long now) {
     String user = request.user();
-    var patterns = new Numbers();
+    var patterns = new IntList();
     users.collect(PatternTree.ROOT, user, user, patterns);
     int[] matched = subjectsOf(patterns);
 
@@ -51,15 +53,15 @@ public final class Directory {
     // Anybody can be anonymous, so no pattern opens anything to that role.
     int[] surely = user.equals(broker.anonymousUserRole()) ? spellingOut(user) : matched;
     if (groupsKnown) {
-      return new Client(request, now, surely, matched);
+      return new Principal(request, now, surely, matched);
     }
     int[] possibly = Arrays.copyOf(matched, matched.length + 1);
     possibly[matched.length] = SubjectNumbers.UNKNOWN_GROUPS;
-    return new Client(request, now, surely, possibly);
+    return new Principal(request, now, surely, possibly);
   }
 
   private int[] withGroups(int[] subjects, List<String> groups) {
-    var all = new Numbers();
+    var all = new IntList();
     for (int subject : subjects) {
       all.add(subject);
     }
@@ -70,12 +72,12 @@ public final class Directory {
   }
 
   private int[] spellingOut(String user) {
-    var literals = new Numbers();
+    var literals = new IntList();
     users.collectLiterals(PatternTree.ROOT, user, literals);
     return subjectsOf(literals);
   }
 
-  private int[] subjectsOf(Numbers nodes) {
+  private int[] subjectsOf(IntList nodes) {
     int count = 0;
     for (int at = 0; at < nodes.size(); at++) {
       count += users.entries(nodes.get(at));

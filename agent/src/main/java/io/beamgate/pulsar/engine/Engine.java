@@ -3,8 +3,8 @@ package io.beamgate.pulsar.engine;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import io.beamgate.pulsar.engine.Rules.Demand;
-import io.beamgate.pulsar.engine.Rules.Mode;
+import io.beamgate.pulsar.engine.CompiledService.Demand;
+import io.beamgate.pulsar.engine.CompiledService.Mode;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,33 +21,33 @@ public final class Engine {
   private final Map<String, Demand> operations;
   private final Demand clusterAdmin;
   private final Directory directory;
-  private final Judge clusters;
-  private final Judge resources;
-  private final Rulebook rulebook;
+  private final Evaluator clusters;
+  private final Evaluator resources;
+  private final PolicyIndex policyIndex;
 
   /** Throws a {@link RuntimeException} if the rules are incomplete. */
-  public Engine(Rules rules, Rulebook rulebook, Directory directory) {
+  public Engine(CompiledService rules, PolicyIndex policyIndex, Directory directory) {
     this.mode = requireNonNull(rules.mode(), "mode");
     this.tenantModes = new HashMap<>(rules.tenantModes());
     this.revocations = new Revocations(rules.revocations());
     this.operations = new HashMap<>(rules.operations());
     this.clusterAdmin = requireNonNull(operations.get(SUPERUSER), SUPERUSER);
     this.directory = directory;
-    this.clusters = new Judge(rulebook.clusters, List.of());
-    this.resources = new Judge(rulebook.resources, rules.systemTopics());
-    this.rulebook = rulebook;
+    this.clusters = new Evaluator(policyIndex.clusters, List.of());
+    this.resources = new Evaluator(policyIndex.resources, rules.systemTopics());
+    this.policyIndex = policyIndex;
   }
 
   /** Decides as a broker must before its first snapshot: only its own roles pass. */
   public static Decision decideWithoutSnapshot(Request request, Broker broker) {
-    return Decision.of(requireNonNullElse(standing(request, broker), Reason.NO_SNAPSHOT));
+    return Decision.of(requireNonNullElse(byBrokerRoles(request, broker), Reason.NO_SNAPSHOT));
   }
 
   /** Decides a request made at {@code now}, in milliseconds since the epoch. */
   public Decision decide(Request request, Broker broker, long now) {
-    Reason standing = standing(request, broker);
-    if (standing != null) {
-      return Decision.of(standing);
+    Reason byBrokerRoles = byBrokerRoles(request, broker);
+    if (byBrokerRoles != null) {
+      return Decision.of(byBrokerRoles);
     }
     if (mode == Mode.OFF) {
       return Decision.of(Reason.MODE_OFF);
@@ -62,7 +62,7 @@ public final class Engine {
     if (demand == null) {
       return new Decision(Reason.UNKNOWN_OPERATION, null, shadowed);
     }
-    Client client = directory.identify(request, broker, now);
+    Principal client = directory.identify(request, broker, now);
     Match admin = onCluster(clusterAdmin, broker.cluster(), client);
     if (admin != null && !admin.denies()) {
       return new Decision(Reason.CLUSTER_ADMIN, admin.name(), shadowed);
@@ -71,7 +71,7 @@ public final class Engine {
       return new Decision(Reason.UNSUPPORTED_NAME, null, shadowed);
     }
 
-    Match verdict =
+    Match deciding =
         switch (demand.on()) {
           case OWN_CLUSTER -> onCluster(demand, broker.cluster(), client);
           case CLUSTER ->
@@ -79,14 +79,24 @@ public final class Engine {
           case TENANT, NAMESPACE, TOPIC ->
               resources.decide(demand, resource, namedSubscription(request), client);
         };
-    return verdict == null
+    return deciding == null
         ? new Decision(Reason.NOT_ALLOWED, null, shadowed)
-        : new Decision(verdict.denies() ? Reason.DENIED : Reason.ALLOWED, verdict.name(), shadowed);
+        : new Decision(
+            deciding.denies() ? Reason.DENIED : Reason.ALLOWED, deciding.name(), shadowed);
+  }
+
+  /** Whether deciding an operation looks at all of a client's policies, which takes far longer. */
+  public boolean searches(String operation) {
+    Demand demand = operations.get(operation);
+    return demand != null
+        && (demand.reach() == CompiledService.Reach.ANYTHING_INSIDE
+            || demand.reach() == CompiledService.Reach.EVERYTHING_INSIDE
+            || demand.open() != null);
   }
 
   /** The first time after {@code now} at which a policy starts or ends, or the end of time. */
   public long nextChange(long now) {
-    return rulebook.nextChange(now);
+    return policyIndex.nextChange(now);
   }
 
   /** Whether Pulsar's own grants decide in this tenant or, given null, outside all tenants. */
@@ -95,7 +105,7 @@ public final class Engine {
   }
 
   /** What the broker's own settings settle, snapshot or not. */
-  private static @Nullable Reason standing(Request request, Broker broker) {
+  private static @Nullable Reason byBrokerRoles(Request request, Broker broker) {
     if (request.user().isBlank()) {
       return Reason.BLANK_USER;
     }
@@ -109,11 +119,9 @@ public final class Engine {
     return request.purpose() == Request.Purpose.FOR_CLIENT ? Reason.PROXY : null;
   }
 
-  /** Clusters have a tree of their own, one level deep, in which few clients have any rule. */
-  private @Nullable Match onCluster(Demand demand, String cluster, Client client) {
-    return clusters.knows(client)
-        ? clusters.decide(demand, Resource.tenant(cluster), null, client)
-        : null;
+  /** Clusters have a tree of their own, one level deep. */
+  private @Nullable Match onCluster(Demand demand, String cluster, Principal client) {
+    return clusters.decide(demand, Resource.tenant(cluster), null, client);
   }
 
   private static @Nullable String namedSubscription(Request request) {

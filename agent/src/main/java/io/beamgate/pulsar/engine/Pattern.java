@@ -56,9 +56,6 @@ final class Pattern {
   private final String prefix;
   private final String suffix;
 
-  /** No shorter name matches. */
-  private final int shortest;
-
   private final boolean isSettledByAnchor;
 
   /** One object for all the policies that have this pattern. */
@@ -74,7 +71,6 @@ final class Pattern {
     this.tokens = isLiteral ? NO_TOKENS : parsed.toArray(NO_TOKENS);
     this.prefix = parsed.get(0).text();
     this.suffix = parsed.get(parsed.size() - 1).text();
-    this.shortest = Math.max(prefix.length(), suffix.length());
     int rest = prefix.isEmpty() ? 0 : 1;
     this.isSettledByAnchor =
         isLiteral || (tokens.length == rest + 1 && tokens[rest].kind() == Kind.ANY_RUN);
@@ -107,14 +103,11 @@ final class Pattern {
 
   /** Takes time proportional to the product of the two lengths at worst. */
   boolean matches(String name, String user) {
-    if (name.length() < shortest) {
-      return false;
-    }
     if (literal != null) {
-      return name.length() == shortest && literal.equals(name);
+      return literal.equals(name);
     }
     return isSettledByAnchor
-        ? shortest == 0 || name.startsWith(prefix)
+        ? name.startsWith(prefix)
         : name.endsWith(suffix) && matchesTokens(name, user);
   }
 

@@ -53,7 +53,7 @@ final class PatternTree {
   }
 
   /** Appends to {@code found} each child that matches. */
-  void collect(int parent, String name, String user, Numbers found) {
+  void collect(int parent, String name, String user, IntList found) {
     int table = cells[parent + TABLE];
     for (int at = table == NONE ? 0 : cells[table]; at > 0; at--) {
       collect(table, cells[table + at], name, user, found);
@@ -61,7 +61,7 @@ final class PatternTree {
   }
 
   /** Appends to {@code found} each child that spells the name out. */
-  void collectLiterals(int parent, String name, Numbers found) {
+  void collectLiterals(int parent, String name, IntList found) {
     if (cells[parent + TABLE] != NONE) {
       collect(cells[parent + TABLE], Pattern.WHOLE, name, "", found);
     }
@@ -74,21 +74,6 @@ final class PatternTree {
   long entry(int node, int index) {
     int at = firstEntry(node) + 2 * index;
     return (long) cells[at] << Integer.SIZE | Integer.toUnsignedLong(cells[at + 1]);
-  }
-
-  /** The bit of a sieve that lets entries with this upper half pass, and some others too. */
-  static long bitOf(int upperHalf) {
-    return 1L << upperHalf;
-  }
-
-  /** A bit for each of a node's at most 64 entries, set if it passes. It takes no branch. */
-  long sift(int node, long sieve) {
-    int first = firstEntry(node);
-    long passed = 0;
-    for (int at = entries(node) - 1; at >= 0; at--) {
-      passed = (passed << 1) | ((sieve >>> cells[first + 2 * at]) & 1);
-    }
-    return passed;
   }
 
   /** The index of a node's first entry that is not below {@code least}. */
@@ -106,7 +91,7 @@ final class PatternTree {
     return low;
   }
 
-  private void collect(int table, int anchor, String name, String user, Numbers found) {
+  private void collect(int table, int anchor, String name, String user, IntList found) {
     int length = anchor == Pattern.WHOLE ? name.length() : Math.abs(anchor);
     if (length > name.length()) {
       return;
@@ -203,7 +188,7 @@ final class PatternTree {
   }
 
   private int packTable(Collection<Branch> children) {
-    var distinct = new Numbers();
+    var distinct = new IntList();
     children.forEach(child -> distinct.addIfAbsent(child.pattern.anchor()));
     int[] anchors = distinct.toArray();
     int slots = 2 * Integer.highestOneBit(children.size() * 3 / 2);

@@ -13,8 +13,8 @@ final class Revocations {
   private final Set<String> tokenHolders = new HashSet<>();
   private final Map<String, Long> issuedBefore = new HashMap<>();
 
-  Revocations(List<Rules.Revocation> revocations) {
-    for (Rules.Revocation revocation : revocations) {
+  Revocations(List<CompiledService.Revocation> revocations) {
+    for (CompiledService.Revocation revocation : revocations) {
       String user = revocation.user();
       if (revocation.token() != null) {
         tokens.add(revocation.token());

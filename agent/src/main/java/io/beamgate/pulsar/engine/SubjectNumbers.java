@@ -8,13 +8,13 @@ import java.util.function.BiConsumer;
 
 /** Numbers the subjects that policies name, so that an index can hold them in its cells. */
 final class SubjectNumbers {
-  /** The number of {@link Rules#UNKNOWN_GROUPS}. */
+  /** The number of {@link CompiledService#UNKNOWN_GROUPS}. */
   static final int UNKNOWN_GROUPS = 0;
 
   private static final int[] NOBODY = {};
 
   private final Map<String, Integer> byName =
-      new HashMap<>(Map.of(Rules.UNKNOWN_GROUPS, UNKNOWN_GROUPS));
+      new HashMap<>(Map.of(CompiledService.UNKNOWN_GROUPS, UNKNOWN_GROUPS));
 
   /** The numbers of these subjects, ascending. One not seen before gets the next. */
   int[] assign(List<String> names) {

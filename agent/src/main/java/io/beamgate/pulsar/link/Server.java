@@ -2,7 +2,7 @@ package io.beamgate.pulsar.link;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import io.beamgate.pulsar.settings.Settings;
+import io.beamgate.pulsar.settings.AgentSettings;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -37,7 +37,7 @@ public final class Server {
   private final URI routes;
   private final Duration readTimeout;
 
-  public Server(Settings settings) throws IOException {
+  public Server(AgentSettings settings) throws IOException {
     var client =
         HttpClient.newBuilder()
             .version(HttpClient.Version.HTTP_1_1)

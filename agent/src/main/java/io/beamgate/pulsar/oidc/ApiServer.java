@@ -21,7 +21,7 @@ import java.util.stream.Stream;
 /** The Kubernetes API server: the only host that is ever sent a credential. */
 record ApiServer(String url, Fetcher fetcher) {
   /** Looks where Kubernetes' own clients do: in a kubeconfig, then around the pod. */
-  static ApiServer locate(Settings settings, Map<String, String> environment) {
+  static ApiServer locate(OidcSettings settings, Map<String, String> environment) {
     try {
       Optional<Path> kubeconfig = kubeconfig(environment);
       return kubeconfig.isPresent()
@@ -46,7 +46,7 @@ record ApiServer(String url, Fetcher fetcher) {
         .findFirst();
   }
 
-  private static ApiServer inCluster(Settings settings, Map<String, String> environment)
+  private static ApiServer inCluster(OidcSettings settings, Map<String, String> environment)
       throws IOException, GeneralSecurityException {
     String host = environment.getOrDefault("KUBERNETES_SERVICE_HOST", "");
     if (host.isEmpty()) {
@@ -60,7 +60,7 @@ record ApiServer(String url, Fetcher fetcher) {
         new Fetcher(settings, trusted, rereading(account.resolve("token"))));
   }
 
-  private static ApiServer fromKubeconfig(Settings settings, Path file)
+  private static ApiServer fromKubeconfig(OidcSettings settings, Path file)
       throws IOException, GeneralSecurityException {
     JsonNode config;
     try {

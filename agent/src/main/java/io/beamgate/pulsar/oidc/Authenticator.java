@@ -52,7 +52,7 @@ public final class Authenticator implements AutoCloseable {
    */
   public static synchronized Authenticator start(
       Map<?, ?> properties, int refreshCheckSeconds, boolean lastInChain) {
-    Settings settings = Settings.parse(properties);
+    OidcSettings settings = OidcSettings.parse(properties);
     Verifier verifier =
         RUNNING.stream()
             .map(Authenticator::verifier)
@@ -66,7 +66,7 @@ public final class Authenticator implements AutoCloseable {
     return authenticator;
   }
 
-  private static Verifier newVerifier(Settings settings) {
+  private static Verifier newVerifier(OidcSettings settings) {
     Verifier verifier = new Verifier(settings, System.getenv(), InstantSource.system());
     LOG.info("Accepting tokens of {}", settings.issuers().keySet());
     for (List<String> issuers : settings.sharedNamespaces()) {

@@ -21,7 +21,7 @@ final class Cached<T> {
   private static final long LONGEST_BACKOFF_MS = 30_000;
 
   private final Supplier<CompletableFuture<T>> fetch;
-  private final Settings settings;
+  private final OidcSettings settings;
   private final InstantSource clock;
 
   private @Nullable T value;
@@ -32,7 +32,7 @@ final class Cached<T> {
   private long backoff;
   private long retryAt;
 
-  Cached(Supplier<CompletableFuture<T>> fetch, Settings settings, InstantSource clock) {
+  Cached(Supplier<CompletableFuture<T>> fetch, OidcSettings settings, InstantSource clock) {
     this.fetch = fetch;
     this.settings = settings;
     this.clock = clock;

@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Holds the claims of a token, whose signature has verified, to its issuer's rules. */
-record Claims(Jwt jwt, IssuerRules rules, Settings settings) {
+record Claims(Jwt jwt, IssuerRules rules, OidcSettings settings) {
   /** The end of the year 9999. A later time is a count of milliseconds, given by mistake. */
   private static final double LAST_SECOND = 253_402_300_799d;
 

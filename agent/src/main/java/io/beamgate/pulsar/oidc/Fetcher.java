@@ -31,7 +31,7 @@ final class Fetcher {
   private static final int MAX_REDIRECTS = 3;
   private static final Set<Integer> REDIRECTS = Set.of(301, 302, 303, 307, 308);
 
-  private final Settings settings;
+  private final OidcSettings settings;
   private final HttpClient client;
   private final @Nullable Callable<String> bearer;
 
@@ -41,7 +41,7 @@ final class Fetcher {
    * @param trusted PEM certificates that replace the JVM's own trust
    * @param bearer gives the token for each request; with one, no redirect is followed
    */
-  Fetcher(Settings settings, byte @Nullable [] trusted, @Nullable Callable<String> bearer)
+  Fetcher(OidcSettings settings, byte @Nullable [] trusted, @Nullable Callable<String> bearer)
       throws IOException, GeneralSecurityException {
     this.settings = settings;
     this.bearer = bearer;

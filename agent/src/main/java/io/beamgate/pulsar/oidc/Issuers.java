@@ -8,8 +8,8 @@ import static io.beamgate.pulsar.oidc.Rejection.quote;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.beamgate.pulsar.oidc.OidcSettings.FallbackMode;
 import io.beamgate.pulsar.oidc.Rejection.Origin;
-import io.beamgate.pulsar.oidc.Settings.FallbackMode;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -28,26 +28,26 @@ final class Issuers {
 
   private record Cluster(ApiServer server, Cached<String> issuer) {}
 
-  private final Settings settings;
+  private final OidcSettings settings;
   private final InstantSource clock;
   private final Fetcher fetcher;
   private final Map<String, Issuer> listed = new HashMap<>();
   private final Map<String, Issuer> discovered = new ConcurrentHashMap<>();
   private final @Nullable Cluster cluster;
 
-  Issuers(Settings settings, Map<String, String> environment, InstantSource clock) {
+  Issuers(OidcSettings settings, Map<String, String> environment, InstantSource clock) {
     this.settings = settings;
     this.clock = clock;
     this.fetcher = fetcher(settings);
     settings.issuers().forEach((url, rules) -> listed.put(url, atItsUrl(url, rules)));
-    listed.remove(Settings.KUBERNETES);
+    listed.remove(OidcSettings.KUBERNETES);
     this.cluster =
         settings.fallbackMode() == FallbackMode.DISABLED
             ? null
             : cluster(ApiServer.locate(settings, environment));
   }
 
-  private static Fetcher fetcher(Settings settings) {
+  private static Fetcher fetcher(OidcSettings settings) {
     String file = settings.trustCertsFile();
     try {
       return new Fetcher(settings, file.isEmpty() ? null : Files.readAllBytes(Path.of(file)), null);
@@ -112,7 +112,7 @@ final class Issuers {
   }
 
   private Issuer ofCluster(String url, Cluster cluster) {
-    IssuerRules rules = settings.rulesOf(Settings.KUBERNETES);
+    IssuerRules rules = settings.rulesOf(OidcSettings.KUBERNETES);
     if (settings.fallbackMode() == FallbackMode.KUBERNETES_DISCOVER_TRUSTED_ISSUER) {
       return atItsUrl(url, rules);
     }

@@ -15,7 +15,6 @@ import java.security.GeneralSecurityException;
 import java.security.KeyFactory;
 import java.security.PublicKey;
 import java.security.Signature;
-import java.security.interfaces.RSAPublicKey;
 import java.security.spec.X509EncodedKeySpec;
 import java.util.Arrays;
 import java.util.HexFormat;
@@ -92,13 +91,7 @@ final class PublishedKey {
     if (part("n").decodeToBigInteger().bitLength() < LEAST_RSA_BITS) {
       throw invalid("has fewer than " + LEAST_RSA_BITS + " bits");
     }
-    RSAPublicKey key = new RSAKey.Builder(part("n"), part("e")).build().toRSAPublicKey();
-    Check other = checkWith(new RSASSAVerifier(key));
-    // Nearly all tokens are RS256, and Nimbus would put each signature through its slow base64.
-    return (algorithm, jwt) ->
-        algorithm == Algorithm.RS256
-            ? verifies("SHA256withRSA", key, jwt)
-            : other.passes(algorithm, jwt);
+    return checkWith(new RSASSAVerifier(new RSAKey.Builder(part("n"), part("e")).build()));
   }
 
   private Check ellipticCurve() throws JOSEException {
@@ -123,16 +116,13 @@ final class PublishedKey {
     byte[] spki = Arrays.copyOf(ED25519_SPKI_PREFIX, ED25519_SPKI_PREFIX.length + point.length);
     System.arraycopy(point, 0, spki, ED25519_SPKI_PREFIX.length, point.length);
     PublicKey key = KeyFactory.getInstance("Ed25519").generatePublic(new X509EncodedKeySpec(spki));
-    // Some JDKs ignore bytes after the 64th.
-    return (algorithm, jwt) -> jwt.signature.length == 64 && verifies("Ed25519", key, jwt);
-  }
-
-  private static boolean verifies(String scheme, PublicKey key, Jwt jwt)
-      throws GeneralSecurityException {
-    Signature signature = Signature.getInstance(scheme);
-    signature.initVerify(key);
-    signature.update(jwt.signedPart);
-    return signature.verify(jwt.signature);
+    return (algorithm, jwt) -> {
+      Signature signature = Signature.getInstance("Ed25519");
+      signature.initVerify(key);
+      signature.update(jwt.signedPart);
+      // Some JDKs ignore bytes after the 64th.
+      return jwt.signature.length == 64 && signature.verify(jwt.signature);
+    };
   }
 
   private Base64URL part(String name) {

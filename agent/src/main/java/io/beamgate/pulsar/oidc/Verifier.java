@@ -19,7 +19,7 @@ final class Verifier {
   private record Proof(
       VerifiedToken token, Issuer issuer, PublishedKey key, Algorithm algorithm, int length) {}
 
-  private final Settings settings;
+  private final OidcSettings settings;
   private final InstantSource clock;
   private final Issuers issuers;
   private final Cache<ByteBuffer, Proof> proofs =
@@ -29,13 +29,13 @@ final class Verifier {
           .<ByteBuffer, Proof>weigher((digest, proof) -> proof.length())
           .build();
 
-  Verifier(Settings settings, Map<String, String> environment, InstantSource clock) {
+  Verifier(OidcSettings settings, Map<String, String> environment, InstantSource clock) {
     this.settings = settings;
     this.clock = clock;
     this.issuers = new Issuers(settings, environment, clock);
   }
 
-  Settings settings() {
+  OidcSettings settings() {
     return settings;
   }
 

@@ -17,7 +17,7 @@ final class Connections {
     volatile boolean hasClient;
   }
 
-  private record ProxyCheck(Question question, Connection connection) {}
+  private record ProxyCheck(PulsarCheck check, Connection connection) {}
 
   /** Held weakly and by identity: Pulsar has one address object for each connection. */
   private final Cache<Object, Connection> known =
@@ -27,19 +27,19 @@ final class Connections {
   @SuppressWarnings("ThreadLocalUsage")
   private final ThreadLocal<@Nullable ProxyCheck> lastProxyCheck = new ThreadLocal<>();
 
-  Connection noteProxy(Question question, Evidence evidence) {
+  Connection noteProxy(PulsarCheck check, Evidence evidence) {
     Connection connection = of(evidence);
     connection.hasProxy = true;
-    lastProxyCheck.set(connection.hasClient ? null : new ProxyCheck(question, connection));
+    lastProxyCheck.set(connection.hasClient ? null : new ProxyCheck(check, connection));
     return connection;
   }
 
-  Connection noteOther(Question question, Evidence evidence, boolean isClient) {
+  Connection noteOther(PulsarCheck check, Evidence evidence, boolean isClient) {
     ProxyCheck before = lastProxyCheck.get();
     endTurn();
     // A stand-in names no connection, but comes right after the same question about its proxy.
     Connection connection =
-        evidence.isStandIn() && before != null && before.question.equals(question)
+        evidence.isStandIn() && before != null && before.check.equals(check)
             ? before.connection
             : of(evidence);
     if (isClient) {

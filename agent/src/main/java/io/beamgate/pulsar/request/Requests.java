@@ -13,7 +13,6 @@ import java.net.InetAddress;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
-import java.util.function.Function;
 import org.apache.pulsar.broker.ServiceConfiguration;
 import org.apache.pulsar.broker.authentication.AuthenticationDataHttp;
 import org.apache.pulsar.broker.authentication.AuthenticationDataSource;
@@ -42,54 +41,51 @@ public final class Requests {
 
   /** Complete at once, unless a token has yet to be verified or a connection yet to be known. */
   public CompletableFuture<Request> of(
-      Question question, String role, @Nullable AuthenticationDataSource data) {
+      PulsarCheck check, String role, @Nullable AuthenticationDataSource data) {
     var evidence = Evidence.of(data);
     if (conf.getProxyRoles().isEmpty()) {
-      return read(question, role, evidence, DIRECT);
+      return read(check, role, evidence, DIRECT);
     }
     Connection connection =
         isProxy(role)
-            ? connections.noteProxy(question, evidence)
-            : connections.noteOther(question, evidence, namesClient(role));
+            ? connections.noteProxy(check, evidence)
+            : connections.noteOther(check, evidence, namesClient(role));
     Executor eventLoop = ThreadExecutorMap.currentExecutor();
     if (eventLoop == null || !evidence.isBinary()) {
       connections.endTurn();
-      return read(question, role, evidence, connection);
+      return read(check, role, evidence, connection);
     }
     if (connection.hasProxy && connection.hasClient) {
-      return read(question, role, evidence, connection);
+      return read(check, role, evidence, connection);
     }
     // By the next turn, Pulsar has asked about the other party too, if there is one.
     return completedFuture(evidence)
         .thenComposeAsync(
             it -> {
               connections.endTurn();
-              return read(question, role, it, connection);
+              return read(check, role, it, connection);
             },
             eventLoop);
   }
 
   private CompletableFuture<Request> read(
-      Question question, String role, Evidence evidence, Connection connection) {
+      PulsarCheck check, String role, Evidence evidence, Connection connection) {
     AuthenticationDataSource source = evidence.source();
     boolean viaProxyRole = (connection.hasProxy && !isProxy(role)) || evidence.forwarded();
     InetAddress address = source == null ? null : addresses.of(source, viaProxyRole);
-    String operation = operationOf(question, source);
-    Purpose purpose = purposeOf(question, role, evidence, connection);
-    var credential = credentialOf(role, source, viaProxyRole);
-    Function<Credential, Request> request =
-        known ->
-            new Request(
-                role,
-                operation,
-                question.resource(),
-                evidence.subscription(),
-                address,
-                known,
-                purpose);
-    return credential.isDone()
-        ? completedFuture(request.apply(credential.join()))
-        : credential.thenApply(request);
+    String operation = operationOf(check, source);
+    Purpose purpose = purposeOf(check, role, evidence, connection);
+    return credentialOf(role, source, viaProxyRole)
+        .thenApply(
+            known ->
+                new Request(
+                    role,
+                    operation,
+                    check.resource(),
+                    evidence.subscription(),
+                    address,
+                    known,
+                    purpose));
   }
 
   private boolean isProxy(String role) {
@@ -97,7 +93,7 @@ public final class Requests {
   }
 
   private Purpose purposeOf(
-      Question question, String role, Evidence evidence, Connection connection) {
+      PulsarCheck check, String role, Evidence evidence, Connection connection) {
     if (evidence.source() instanceof AuthenticationDataHttp http) {
       if (isProxy(role) && namesClient(http)) {
         return Purpose.FOR_CLIENT;
@@ -106,8 +102,7 @@ public final class Requests {
     }
     // Only about a topic does Pulsar ever ask a proxy alone. When it checks a proxied consumer
     // again, it does so under the proxy's role, with the connection's data or with the stand-in.
-    return isProxy(role)
-            && (connection.hasClient || evidence.isStandIn() || !question.isAboutTopic())
+    return isProxy(role) && (connection.hasClient || evidence.isStandIn() || !check.isAboutTopic())
         ? Purpose.FOR_CLIENT
         : Purpose.OWN;
   }
@@ -142,9 +137,9 @@ public final class Requests {
         : conf.isAuthenticateOriginalAuthData();
   }
 
-  private String operationOf(Question question, @Nullable AuthenticationDataSource source) {
+  private String operationOf(PulsarCheck check, @Nullable AuthenticationDataSource source) {
     return source instanceof AuthenticationDataHttp http
-        ? weakRoutes.operationOf(question.operation(), new HttpCall(http)::read)
-        : question.operation();
+        ? weakRoutes.operationOf(check.operation(), new HttpCall(http)::read)
+        : check.operation();
   }
 }

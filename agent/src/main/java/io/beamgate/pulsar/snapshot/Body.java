@@ -2,10 +2,10 @@ package io.beamgate.pulsar.snapshot;
 
 import static io.beamgate.pulsar.snapshot.RefusedSnapshotException.require;
 
+import io.beamgate.pulsar.engine.CompiledService;
 import io.beamgate.pulsar.engine.Directory;
 import io.beamgate.pulsar.engine.Engine;
-import io.beamgate.pulsar.engine.Rulebook;
-import io.beamgate.pulsar.engine.Rules;
+import io.beamgate.pulsar.engine.PolicyIndex;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
@@ -20,25 +20,26 @@ final class Body {
   final List<Part> parts;
   final Engine engine;
 
-  private final Rulebook rulebook;
+  private final PolicyIndex policyIndex;
   private final Directory directory;
 
   Body(List<Part> parts, @Nullable Body before) throws RefusedSnapshotException {
     this.parts = parts;
     if (before != null && hasSame(part -> part.policies, before)) {
-      rulebook = before.rulebook;
+      policyIndex = before.policyIndex;
       directory = hasSame(part -> part.subjects, before) ? before.directory : newDirectory();
     } else {
-      rulebook = new Rulebook(all(part -> part.policies));
+      policyIndex = new PolicyIndex(all(part -> part.policies));
       directory = newDirectory();
     }
-    List<Rules> rules = parts.stream().flatMap(part -> Stream.ofNullable(part.rules)).toList();
+    List<CompiledService> rules =
+        parts.stream().flatMap(part -> Stream.ofNullable(part.rules)).toList();
     require(rules.size() == 1, "it is damaged: it has `rules` %d times".formatted(rules.size()));
-    engine = new Engine(rules.get(0), rulebook, directory);
+    engine = new Engine(rules.get(0), policyIndex, directory);
   }
 
   private Directory newDirectory() {
-    return new Directory(all(part -> part.subjects), rulebook);
+    return new Directory(all(part -> part.subjects), policyIndex);
   }
 
   private <T> List<T> all(Function<Part, List<T>> kind) {

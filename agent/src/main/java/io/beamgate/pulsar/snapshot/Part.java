@@ -6,8 +6,8 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.ObjectReader;
 import com.nimbusds.jose.util.Base64URL;
-import io.beamgate.pulsar.engine.Rule;
-import io.beamgate.pulsar.engine.Rules;
+import io.beamgate.pulsar.engine.CompiledService;
+import io.beamgate.pulsar.engine.IndexedPolicy;
 import java.io.IOException;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
@@ -17,18 +17,18 @@ import org.jspecify.annotations.Nullable;
 /** A line of a snapshot, parsed once for all the snapshots that have it. */
 final class Part {
   private record Content(
-      @Nullable Rules rules,
-      @Nullable List<Rules.Subject> subjects,
-      @Nullable List<Rules.Policy> policies) {}
+      @Nullable CompiledService rules,
+      @Nullable List<CompiledService.Subject> subjects,
+      @Nullable List<CompiledService.CompiledPolicy> policies) {}
 
   /** Strict about unknown fields: a condition left unread would allow too much. */
   private static final ObjectReader CONTENT = new ObjectMapper().readerFor(Content.class);
 
   final String digest;
   final String line;
-  final @Nullable Rules rules;
-  final List<Rules.Subject> subjects;
-  final List<Rule> policies;
+  final @Nullable CompiledService rules;
+  final List<CompiledService.Subject> subjects;
+  final List<IndexedPolicy> policies;
 
   Part(String digest, String line) throws IOException {
     Content content = CONTENT.readValue(line);
@@ -39,7 +39,7 @@ final class Part {
     this.policies =
         content.policies() == null
             ? List.of()
-            : content.policies().stream().map(Rule::new).toList();
+            : content.policies().stream().map(IndexedPolicy::new).toList();
   }
 
   static String digestOf(String line) throws NoSuchAlgorithmException {

@@ -13,7 +13,7 @@ import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import io.beamgate.pulsar.link.Server;
 import io.beamgate.pulsar.link.TokenFile;
-import io.beamgate.pulsar.settings.Settings;
+import io.beamgate.pulsar.settings.AgentSettings;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -79,7 +79,8 @@ class DeliveryTest {
   private void deliver(Spool spool, String serviceId) throws Exception {
     Path token = Files.writeString(dir.resolve("token"), "bga_secret.print." + serviceId);
     String url = "http://127.0.0.1:" + http.getAddress().getPort();
-    var settings = Settings.from(Map.of("beamgate.server.url", url, "beamgate.token.file", token));
+    var settings =
+        AgentSettings.from(Map.of("beamgate.server.url", url, "beamgate.token.file", token));
     var shipper = new Shipper(spool, new Server(settings), new TokenFile(token), "broker-1");
     while (spool.bytes() > 0) {
       shipper.round();

@@ -10,9 +10,9 @@ import java.util.stream.IntStream;
 final class Samples {
   private Samples() {}
 
-  static Access access(String user, boolean allowed) {
+  static DecidedRequest access(String user, boolean allowed) {
     var decision = new Decision(allowed ? Reason.ALLOWED : Reason.DENIED, "p", false);
-    return new Access(
+    return new DecidedRequest(
         user,
         "topic.PRODUCE",
         "persistent://t/ns/x",

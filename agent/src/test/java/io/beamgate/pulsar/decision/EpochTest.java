@@ -31,10 +31,16 @@ class EpochTest {
         SERVER.snapshot(Signer.payload(1, 1, policy)), SERVER.token("s1"), null);
   }
 
-  private static Request produce(String topic) {
-    var resource = Resource.topic("t", "ns", topic);
+  private static Request list(String namespace) {
+    var resource = Resource.namespace("t", namespace);
     return new Request(
-        "alice", "topic.PRODUCE", resource, null, null, Credential.OTHER, Request.Purpose.OWN);
+        "alice",
+        "namespace.GET_TOPICS",
+        resource,
+        null,
+        null,
+        Credential.OTHER,
+        Request.Purpose.OWN);
   }
 
   @Test
@@ -53,15 +59,15 @@ class EpochTest {
   @Test
   void ignoresKeptDecisionsWhenTheClockIsSetBack() throws Exception {
     var epoch = new Epoch(snapshot(), BROKER, 1500, kept);
-    assertThat(epoch.decide(produce("x"), 1500).allowed()).isTrue();
-    assertThat(epoch.decide(produce("x"), 900).allowed()).isFalse();
+    assertThat(epoch.decide(list("x"), 1500).allowed()).isTrue();
+    assertThat(epoch.decide(list("x"), 900).allowed()).isFalse();
   }
 
   @Test
   void keepsDecisionsButNotOfHugeNames() throws Exception {
     var epoch = new Epoch(snapshot(), BROKER, 1500, kept);
-    assertThat(epoch.decide(produce("x"), 1500)).isSameAs(epoch.decide(produce("x"), 1501));
-    assertThat(epoch.decide(produce("x".repeat(2000)), 1500).allowed()).isTrue();
-    assertThat(kept.asMap()).containsOnlyKeys(produce("x"));
+    assertThat(epoch.decide(list("x"), 1500)).isSameAs(epoch.decide(list("x"), 1501));
+    assertThat(epoch.decide(list("x".repeat(2000)), 1500).allowed()).isTrue();
+    assertThat(kept.asMap()).containsOnlyKeys(list("x"));
   }
 }

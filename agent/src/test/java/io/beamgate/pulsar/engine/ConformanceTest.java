@@ -19,15 +19,15 @@ class ConformanceTest {
   private static final ObjectMapper JSON = new ObjectMapper();
 
   record Service(
-      Rules rules,
-      List<Rules.Subject> subjects,
-      List<Rules.Policy> policies,
+      CompiledService rules,
+      List<CompiledService.Subject> subjects,
+      List<CompiledService.CompiledPolicy> policies,
       Broker broker,
       List<Check> checks) {
 
     Engine engine() {
-      var rulebook = new Rulebook(policies.stream().map(Rule::new).toList());
-      return new Engine(rules, rulebook, new Directory(subjects, rulebook));
+      var policyIndex = new PolicyIndex(policies.stream().map(IndexedPolicy::new).toList());
+      return new Engine(rules, policyIndex, new Directory(subjects, policyIndex));
     }
   }
 

@@ -38,7 +38,7 @@ class PatternTreeTest {
 
       for (int round = 0; round < 1000; round++) {
         String name = anyOf(CHARACTERS, random.nextInt(6));
-        var nodes = new Numbers();
+        var nodes = new IntList();
         tree.collect(PatternTree.ROOT, name, USER, nodes);
         List<Integer> found = new ArrayList<>();
         for (int node : nodes.toArray()) {

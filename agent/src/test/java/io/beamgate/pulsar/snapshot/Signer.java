@@ -39,6 +39,7 @@ public final class Signer {
     "format":1,"service":"pulsar","serviceId":"s1","type":"pulsar","revision":%d,"issuedAt":%d
     {"rules":{"mode":"enforce","tenantModes":{},"revocations":[],"systemTopics":[],\
     "operations":{"cluster.SUPERUSER":{"on":"own-cluster","needs":1024,"reach":"named"},\
+    "namespace.GET_TOPICS":{"on":"namespace","needs":2,"reach":"anything-inside"},\
     "topic.PRODUCE":{"on":"topic","needs":2,"reach":"named"}}}}
     {"subjects":[{"name":"group:staff","users":["alice"]}]}
     {"policies":[%s]}"""

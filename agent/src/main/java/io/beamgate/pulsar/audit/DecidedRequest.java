@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param revision that of the deciding snapshot, or {@link #NO_REVISION}
  * @param allowed what the client got, which in mode {@code shadow} is Pulsar's answer
  */
-public record Access(
+public record DecidedRequest(
     String user,
     String operation,
     @Nullable String resource,
@@ -30,7 +30,7 @@ public record Access(
   public static final long NO_REVISION = -1;
 
   /** Clients choose these texts, so they are cut before any queue holds them. */
-  public Access {
+  public DecidedRequest {
     user = Text.clip(user);
     resource = resource == null ? null : Text.clip(resource);
     cluster = cluster == null ? null : Text.clip(cluster);

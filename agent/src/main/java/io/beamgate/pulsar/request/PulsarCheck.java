@@ -13,8 +13,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param name the resource in full, as Pulsar named it; null for a cluster
  */
-public record Question(String operation, Resource resource, @Nullable String name) {
-  public static final Question SUPERUSER = new Question("cluster.SUPERUSER", Resource.NONE, null);
+public record PulsarCheck(String operation, Resource resource, @Nullable String name) {
+  public static final PulsarCheck SUPERUSER =
+      new PulsarCheck("cluster.SUPERUSER", Resource.NONE, null);
 
   private static final String TENANT_ADMIN = "tenant.ADMIN";
   private static final String PARTITION = "-partition-";
@@ -30,37 +31,37 @@ public record Question(String operation, Resource resource, @Nullable String nam
           .toArray(String[]::new);
 
   @SuppressWarnings("EnumOrdinal")
-  public static Question topic(TopicOperation operation, TopicName topic) {
+  public static PulsarCheck topic(TopicOperation operation, TopicName topic) {
     return topic(TOPIC_OPERATIONS[operation.ordinal()], topic);
   }
 
-  public static Question topic(String operation, TopicName topic) {
-    return new Question(operation, resourceOf(topic), topic.toString());
+  public static PulsarCheck topic(String operation, TopicName topic) {
+    return new PulsarCheck(operation, resourceOf(topic), topic.toString());
   }
 
-  public static Question namespace(String operation, NamespaceName namespace) {
+  public static PulsarCheck namespace(String operation, NamespaceName namespace) {
     String name = namespace.toString();
     String tenant = namespace.getTenant();
     String local = namespace.getLocalName();
-    return new Question(
+    return new PulsarCheck(
         operation,
         isV2(name, tenant, local) ? Resource.namespace(tenant, local) : unsupportedIn(tenant),
         name);
   }
 
   /** {@code tenant} is null when tenants are listed. */
-  public static Question tenant(String operation, @Nullable String tenant) {
-    return new Question(
+  public static PulsarCheck tenant(String operation, @Nullable String tenant) {
+    return new PulsarCheck(
         operation, tenant == null ? Resource.NONE : Resource.tenant(tenant), tenant);
   }
 
-  public static Question tenantAdmin(String tenant) {
+  public static PulsarCheck tenantAdmin(String tenant) {
     return tenant(TENANT_ADMIN, tenant);
   }
 
   /** {@code cluster} is null when clusters are listed. */
-  public static Question cluster(String operation, @Nullable String cluster) {
-    return new Question(
+  public static PulsarCheck cluster(String operation, @Nullable String cluster) {
+    return new PulsarCheck(
         operation, cluster == null ? Resource.NONE : Resource.cluster(cluster), null);
   }
 

@@ -11,7 +11,7 @@ import { SecretDialog } from '../../ui/secret-dialog.tsx';
 import { Loaded } from '../../ui/states.tsx';
 import { type Column, Table } from '../../ui/table.tsx';
 import { Name, Prose, Status, Time } from '../../ui/text.tsx';
-import { describeAssignment, StandingFields, standingIn } from './standing.tsx';
+import { AssignmentFields, assignmentIn, describeAssignment } from './assignment.tsx';
 
 const LIFETIMES = [
   ...[7, 30, 90, 365].map((days) => ({ value: String(days), label: `In ${days} days` })),
@@ -94,7 +94,7 @@ function Issuing({ onClose }: { onClose: () => void }) {
       submit={(field) =>
         api.apiTokens.create({
           name: field('name'),
-          ...standingIn(field),
+          ...assignmentIn(field),
           expiresAt: field('days') ? Date.now() + Number(field('days')) * DAY : undefined,
         })
       }
@@ -102,7 +102,7 @@ function Issuing({ onClose }: { onClose: () => void }) {
       onDone={setIssued}
     >
       <TextInput name="name" label="Name" placeholder="deploy-pipeline" required data-autofocus />
-      <StandingFields />
+      <AssignmentFields />
       <NativeSelect name="days" label="Expires" data={LIFETIMES} defaultValue="90" />
     </FormDialog>
   );

@@ -1,11 +1,11 @@
 import { type Address, parseAddress } from '../address.ts';
-import type { Broker, Question } from '../decision.ts';
+import { type CompiledSubject, UNKNOWN_GROUPS } from '../compiled.ts';
+import type { Broker, Request } from '../decision.ts';
 import { Pattern } from '../pattern.ts';
 import { PatternMap } from '../pattern-map.ts';
-import { type CompiledSubject, UNKNOWN_GROUPS } from '../rules.ts';
 
 /** Who is asking, from where and when. */
-export class Client {
+export class Principal {
   readonly user: string;
   readonly at: number;
   /** The subjects that it surely is. Only these open anything. */
@@ -15,12 +15,12 @@ export class Client {
   readonly #addressText: string | undefined;
   #address: Address | undefined;
 
-  constructor(question: Question, surely: readonly number[], possibly: readonly number[]) {
-    this.user = question.user;
-    this.at = question.at;
+  constructor(request: Request, surely: readonly number[], possibly: readonly number[]) {
+    this.user = request.user;
+    this.at = request.at;
     this.surely = surely;
     this.possibly = possibly;
-    this.#addressText = question.address;
+    this.#addressText = request.address;
   }
 
   /** Undefined if unknown. Parsed on first use, since few policies ask. */
@@ -44,8 +44,8 @@ export class Directory {
     });
   }
 
-  identify(question: Question, broker: Broker): Client {
-    const { user, token, tokenGroups = token === 'unknown' ? token : [] } = question;
+  identify(request: Request, broker: Broker): Principal {
+    const { user, token, tokenGroups = token === 'unknown' ? token : [] } = request;
     const lists: number[][] = [];
     this.#users.collect(user, user, lists);
     const byName = concatenate(lists);
@@ -57,8 +57,8 @@ export class Directory {
     const matched = byToken.length > 0 ? byName.concat(byToken) : byName;
     // Anybody can be anonymous, so no pattern opens anything to that role.
     const surely = user === broker.anonymousUserRole ? (this.#users.exactly(user) ?? []) : matched;
-    return new Client(
-      question,
+    return new Principal(
+      request,
       surely,
       tokenGroups === 'unknown' ? [UNKNOWN_GROUPS, ...matched] : matched,
     );

@@ -14,8 +14,8 @@ export function describeAssignment({ role, tenants, service }: RoleAssignment): 
   return `${capitalized(role)}${tenants ? ` of ${tenants.join(', ')}` : ''}${service ? ` in ${service}` : ''}`;
 }
 
-/** What `StandingFields` hold. */
-export function standingIn(field: (name: string) => string): RoleAssignment {
+/** What `AssignmentFields` hold. */
+export function assignmentIn(field: (name: string) => string): RoleAssignment {
   return {
     role: field('role') as ServerRole,
     tenants: field('tenants').match(/[^\s,]+/g) ?? undefined,
@@ -23,7 +23,7 @@ export function standingIn(field: (name: string) => string): RoleAssignment {
   };
 }
 
-export function StandingFields({ initial }: { initial?: RoleAssignment }) {
+export function AssignmentFields({ initial }: { initial?: RoleAssignment }) {
   const [role, setRole] = useState<string>(initial?.role ?? 'auditor');
   const services = useScope().services.map(({ name }) => name);
   return (

@@ -4,11 +4,11 @@ import static java.util.concurrent.CompletableFuture.allOf;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.beamgate.pulsar.audit.Access;
 import io.beamgate.pulsar.audit.Audit;
-import io.beamgate.pulsar.decision.Judge;
+import io.beamgate.pulsar.audit.DecidedRequest;
+import io.beamgate.pulsar.decision.Decider;
 import io.beamgate.pulsar.decision.Verdict;
-import io.beamgate.pulsar.request.Question;
+import io.beamgate.pulsar.request.PulsarCheck;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -21,23 +21,23 @@ import org.apache.pulsar.broker.authorization.AuthorizationProvider;
 import org.apache.pulsar.broker.service.TransportCnx;
 
 /** Decides attached clients anew, and disconnects those that would not be let in now. */
-public final class Walk {
+public final class CutOffPass {
   /**
    * How long a walk waits for slow verdicts, and again for disconnections. The next one follows up.
    */
   private static final long PATIENCE_SECONDS = 2;
 
   private final LongAdder cutOffs = new LongAdder();
-  private final Judge judge;
+  private final Decider decider;
   private final AuthorizationProvider grants;
   private final Audit audit;
 
-  /** Those refused by the last walk, which may still be closing and must not be recorded twice. */
+  /** Those refused by the last pass, which may still be closing and must not be recorded twice. */
   private Set<Object> refused = Set.of();
 
   /** {@code grants} is Pulsar's own provider. */
-  public Walk(Judge judge, AuthorizationProvider grants, Audit audit) {
-    this.judge = judge;
+  public CutOffPass(Decider decider, AuthorizationProvider grants, Audit audit) {
+    this.decider = decider;
     this.grants = grants;
     this.audit = audit;
   }
@@ -50,16 +50,16 @@ public final class Walk {
    * With {@code census}, also records the clients that stay. Whatever may have left a refused
    * client attached is added to {@code failures}.
    */
-  void over(List<Client> clients, boolean census, List<String> failures) {
-    List<CompletableFuture<Verdict>> verdicts = clients.stream().map(this::judge).toList();
+  void over(List<Attachment> clients, boolean census, List<String> failures) {
+    List<CompletableFuture<Verdict>> verdicts = clients.stream().map(this::decide).toList();
     await(verdicts);
 
     Set<Object> refusedNow = Collections.newSetFromMap(new IdentityHashMap<>());
-    var leaving = new IdentityHashMap<TransportCnx, List<Client>>();
-    var cut = new ArrayList<Access>();
-    var staying = new HashMap<Access, Long>();
+    var leaving = new IdentityHashMap<TransportCnx, List<Attachment>>();
+    var cut = new ArrayList<DecidedRequest>();
+    var staying = new HashMap<DecidedRequest, Long>();
     for (int i = 0; i < clients.size(); i++) {
-      Client client = clients.get(i);
+      Attachment client = clients.get(i);
       Verdict verdict = verdicts.get(i).getNow(null);
       if (verdict == null) {
         failures.add("cannot decide a client of " + client.topic());
@@ -70,7 +70,7 @@ public final class Walk {
       if (verdict.failure() != null) {
         continue;
       }
-      Access access = verdict.access();
+      DecidedRequest access = verdict.access();
       if (!access.allowed()) {
         leaving.computeIfAbsent(client.connection(), unused -> new ArrayList<>()).add(client);
         if (refusedNow.add(client.handle()) && !refused.contains(client.handle())) {
@@ -85,7 +85,7 @@ public final class Walk {
 
     long now = System.currentTimeMillis();
     // First, since writing the records would take the processor from the connections' threads.
-    var closing = leaving.values().stream().map(Walk::disconnectAll).toList();
+    var closing = leaving.values().stream().map(CutOffPass::disconnectAll).toList();
     await(closing);
     if (closing.stream().anyMatch(it -> !it.isDone() || it.isCompletedExceptionally())) {
       failures.add("some clients have not been disconnected yet");
@@ -98,9 +98,9 @@ public final class Walk {
     }
   }
 
-  private CompletableFuture<Verdict> judge(Client client) {
-    return judge.judge(
-        Question.topic(client.operation(), client.topic()),
+  private CompletableFuture<Verdict> decide(Attachment client) {
+    return decider.decide(
+        PulsarCheck.topic(client.operation(), client.topic()),
         client.role(),
         client.data(),
         () ->
@@ -109,15 +109,17 @@ public final class Walk {
   }
 
   /** In one turn of their connection's thread, which then sends the notices in one write. */
-  private static CompletableFuture<?> disconnectAll(List<Client> clients) {
+  private static CompletableFuture<?> disconnectAll(List<Attachment> clients) {
     return completedFuture(clients)
         .thenComposeAsync(
-            all -> allOf(all.stream().map(Walk::disconnect).toArray(CompletableFuture<?>[]::new)),
+            all ->
+                allOf(
+                    all.stream().map(CutOffPass::disconnect).toArray(CompletableFuture<?>[]::new)),
             clients.get(0).connection()::execute);
   }
 
   /** One client's failure must not spare the rest. */
-  private static CompletableFuture<?> disconnect(Client client) {
+  private static CompletableFuture<?> disconnect(Attachment client) {
     try {
       return client.disconnect().get();
     } catch (RuntimeException | Error e) {

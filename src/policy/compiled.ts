@@ -8,7 +8,7 @@ import type { Operation, Reach } from './operations.ts';
  *
  * Times are milliseconds since the epoch. A resource is a list of patterns, one for each level.
  */
-export interface Rules {
+export interface CompiledService {
   mode: Mode;
   tenantModes: Record<string, Mode>;
   /** `user` alone, `token` with or without its `user`, or `user` and `before`. */
@@ -42,7 +42,7 @@ export interface CompiledSubject {
  */
 export const UNKNOWN_GROUPS = 0;
 
-/** A policy. Its subjects are ascending indexes into `Rules.subjects`. */
+/** A policy. Its subjects are ascending indexes into `CompiledService.subjects`. */
 export interface CompiledPolicy {
   name: string;
   deny?: true;

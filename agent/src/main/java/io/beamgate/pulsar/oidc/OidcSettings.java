@@ -21,7 +21,7 @@ import java.util.regex.Pattern;
  *     of the issuer that a fallback mode discovers
  * @param trustCertsFile empty for the JVM's own trust
  */
-record Settings(
+record OidcSettings(
     Map<String, IssuerRules> issuers,
     FallbackMode fallbackMode,
     Duration leeway,
@@ -48,14 +48,14 @@ record Settings(
   }
 
   /** Throws {@link IllegalArgumentException}, naming the setting, at the first mistake. */
-  static Settings parse(Map<?, ?> properties) {
+  static OidcSettings parse(Map<?, ?> properties) {
     SettingValues values = new SettingValues(properties);
     boolean requireHttps = values.flag("openIDRequireIssuersUseHttps", true);
     FallbackMode mode = values.choice("openIDFallbackDiscoveryMode", FallbackMode.DISABLED);
     // Every allowed issuer's keys are kept, so this needs only to be well formed.
     values.integer("openIDCacheSize", 5, 0);
-    Settings settings =
-        new Settings(
+    OidcSettings settings =
+        new OidcSettings(
             issuers(values, mode, requireHttps),
             mode,
             Duration.ofSeconds(values.integer("openIDAcceptedTimeLeewaySeconds", 0, 0)),

@@ -1,12 +1,12 @@
 import { Stack, Title } from '@mantine/core';
 import type { ReactNode } from 'react';
 import logo from '../theme/logo.svg';
-import styles from './porch.module.css';
+import styles from './bare-layout.module.css';
 
 /** A page with no navigation around it. */
-export function Porch({ title, children }: { title: string; children: ReactNode }) {
+export function BareLayout({ title, children }: { title: string; children: ReactNode }) {
   return (
-    <main className={styles.porch}>
+    <main className={styles.layout}>
       <title>{title}</title>
       <Stack>
         <Stack align="center" gap="sm" mb="xs">

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param handle Pulsar's object for it, good for its identity only
  * @param disconnect closes it alone, and leaves the others on its connection
  */
-record Client(
+record Attachment(
     Object handle,
     TopicName topic,
     TopicOperation operation,

@@ -5,12 +5,12 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the rules that apply to a client, in time that does not grow with the other rules. Its
- * entries are pairs of a subject's number and a row of its {@link Filings}, and the root has those
- * of every rule.
+ * Finds the policies that apply to a client, in time that does not grow with the other policies.
+ * Its entries are pairs of a subject's number and a row of its {@link IndexRows}, and the root has
+ * those of every policy.
  */
-final class RuleIndex {
-  /** Past this many subjects and resources both, a rule is not filed under each pair of them. */
+final class ResourceIndex {
+  /** Past this many subjects and resources both, a policy is not filed under each pair of them. */
   private static final int WIDE = 8;
 
   /**
@@ -22,26 +22,26 @@ final class RuleIndex {
   private static final int ANY_SUBJECT = -1;
   private static final int[] ANY_SUBJECT_ONLY = {ANY_SUBJECT};
 
-  private final Filings filings;
+  private final IndexRows rows;
   private final PatternTree tree;
 
-  RuleIndex(List<Rule> rules, SubjectNumbers numbers) {
+  ResourceIndex(List<IndexedPolicy> policies, SubjectNumbers numbers) {
     var root = new Branch();
-    for (Rule rule : rules) {
-      for (ResourcePattern resource : rule.resources) {
-        namespaceOf(resource, root).weight += isWide(rule) ? 1 : rule.subjects.size();
+    for (IndexedPolicy policy : policies) {
+      for (ResourcePattern resource : policy.resources) {
+        namespaceOf(resource, root).weight += isWide(policy) ? 1 : policy.subjects.size();
       }
     }
-    filings = new Filings(rules.stream().mapToInt(rule -> rule.resources.size()).sum());
-    for (Rule rule : rules) {
-      file(rule, numbers, root);
+    rows = new IndexRows(policies.stream().mapToInt(policy -> policy.resources.size()).sum());
+    for (IndexedPolicy policy : policies) {
+      file(policy, numbers, root);
     }
     tree = new PatternTree(root);
   }
 
-  /** Those with a resource that covers this one. One rule may come more than once. */
-  List<Match> covering(Resource resource, Client client) {
-    var nodes = new Numbers();
+  /** Those with a resource that covers this one. One policy may come more than once. */
+  List<Match> covering(Resource resource, Principal client) {
+    var nodes = new IntList();
     nodes.add(PatternTree.ROOT);
     int next = descend(nodes, 0, resource.tenant(), client.user);
     next = descend(nodes, next, resource.namespace(), client.user);
@@ -53,31 +53,31 @@ final class RuleIndex {
     return found;
   }
 
-  /** All of them, wherever their resources are. One rule may come more than once. */
-  List<Match> all(Client client) {
+  /** All of them, wherever their resources are. One policy may come more than once. */
+  List<Match> all(Principal client) {
     List<Match> found = new ArrayList<>();
     collect(PatternTree.ROOT, null, client, found);
     return found;
   }
 
-  private static boolean isWide(Rule rule) {
-    return Math.min(rule.subjects.size(), rule.resources.size()) > WIDE;
+  private static boolean isWide(IndexedPolicy policy) {
+    return Math.min(policy.subjects.size(), policy.resources.size()) > WIDE;
   }
 
   private static Branch namespaceOf(ResourcePattern resource, Branch root) {
     return root.child(resource.tenant()).child(resource.namespace());
   }
 
-  private void file(Rule rule, SubjectNumbers numbers, Branch root) {
-    int[] subjects = numbers.assign(rule.subjects);
-    int[] excepted = numbers.assign(rule.terms.exceptSubjects);
-    for (int at = 0; at < rule.resources.size(); at++) {
-      ResourcePattern resource = rule.resources.get(at);
+  private void file(IndexedPolicy policy, SubjectNumbers numbers, Branch root) {
+    int[] subjects = numbers.assign(policy.subjects);
+    int[] excepted = numbers.assign(policy.conditions.exceptSubjects);
+    for (int at = 0; at < policy.resources.size(); at++) {
+      ResourcePattern resource = policy.resources.get(at);
       Branch namespace = namespaceOf(resource, root);
       boolean isSmall = namespace.weight <= FEW;
-      int row = filings.add(rule, isSmall ? resource.topic() : null, subjects, excepted);
+      int row = rows.add(policy, isSmall ? resource.topic() : null, subjects, excepted);
       Branch place = isSmall ? namespace : namespace.child(resource.topic());
-      file(row, isWide(rule) ? ANY_SUBJECT_ONLY : subjects, place);
+      file(row, isWide(policy) ? ANY_SUBJECT_ONLY : subjects, place);
       if (at == 0) {
         file(row, subjects, root);
       }
@@ -93,7 +93,7 @@ final class RuleIndex {
   /**
    * Appends the matching children of the nodes from {@code start} on, and says where they begin.
    */
-  private int descend(Numbers nodes, int start, @Nullable String name, String user) {
+  private int descend(IntList nodes, int start, @Nullable String name, String user) {
     int end = nodes.size();
     for (int at = start; name != null && at < end; at++) {
       tree.collect(nodes.get(at), name, user, nodes);
@@ -102,7 +102,7 @@ final class RuleIndex {
   }
 
   /** Given no resource, any will do. */
-  private void collect(int node, @Nullable Resource resource, Client client, List<Match> found) {
+  private void collect(int node, @Nullable Resource resource, Principal client, List<Match> found) {
     if (tree.entries(node) > FEW) {
       search(node, ANY_SUBJECT, resource, client, found);
       for (int subject : client.possibly) {
@@ -110,9 +110,8 @@ final class RuleIndex {
       }
       return;
     }
-    long sieve = client.sieve | PatternTree.bitOf(ANY_SUBJECT);
-    for (long left = tree.sift(node, sieve); left != 0; left &= left - 1) {
-      long entry = tree.entry(node, Long.numberOfTrailingZeros(left));
+    for (int at = 0; at < tree.entries(node); at++) {
+      long entry = tree.entry(node, at);
       if (subjectOf(entry) == ANY_SUBJECT || client.mayBe(subjectOf(entry))) {
         consider(entry, resource, client, found);
       }
@@ -120,21 +119,22 @@ final class RuleIndex {
   }
 
   private void search(
-      int node, int subject, @Nullable Resource resource, Client client, List<Match> found) {
+      int node, int subject, @Nullable Resource resource, Principal client, List<Match> found) {
     int at = tree.search(node, entry(subject, 0));
     for (; at < tree.entries(node) && subjectOf(tree.entry(node, at)) == subject; at++) {
       consider(tree.entry(node, at), resource, client, found);
     }
   }
 
-  private void consider(long entry, @Nullable Resource resource, Client client, List<Match> found) {
+  private void consider(
+      long entry, @Nullable Resource resource, Principal client, List<Match> found) {
     int row = (int) entry;
-    // A rule filed under a subject that the client surely is needs no look at its subjects.
+    // A policy filed under a subject that the client surely is needs no look at its subjects.
     boolean isNamed = subjectOf(entry) != ANY_SUBJECT && client.isCertain();
-    if ((resource == null || filings.reaches(row, resource.topic(), client.user))
-        && (isNamed || filings.names(row, client))
-        && filings.admits(row, client)) {
-      found.add(filings.match(row));
+    if ((resource == null || rows.reaches(row, resource.topic(), client.user))
+        && (isNamed || rows.names(row, client))
+        && rows.admits(row, client)) {
+      found.add(rows.match(row));
     }
   }
 

@@ -12,9 +12,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class QuestionTest {
-  private static Question about(TopicName topic) {
-    return Question.topic(TopicOperation.PRODUCE, topic);
+class PulsarCheckTest {
+  private static PulsarCheck about(TopicName topic) {
+    return PulsarCheck.topic(TopicOperation.PRODUCE, topic);
   }
 
   @ParameterizedTest
@@ -31,16 +31,16 @@ class QuestionTest {
   })
   void namesATopicWithoutDomainOrPartition(String name, String local) {
     assertThat(about(TopicName.get(name)))
-        .isEqualTo(new Question("topic.PRODUCE", Resource.topic("t", "ns", local), name));
+        .isEqualTo(new PulsarCheck("topic.PRODUCE", Resource.topic("t", "ns", local), name));
   }
 
   @Test
   void neverTakesAV1NameForAV2One() {
     assertThat(about(TopicName.get("persistent://t/east/ns/x")).resource())
         .isEqualTo(Resource.tenant("t"));
-    assertThat(Question.namespace("any", NamespaceName.get("t/east/ns")).resource())
+    assertThat(PulsarCheck.namespace("any", NamespaceName.get("t/east/ns")).resource())
         .isEqualTo(Resource.tenant("t"));
-    assertThat(Question.namespace("any", NamespaceName.get("t/ns")).resource())
+    assertThat(PulsarCheck.namespace("any", NamespaceName.get("t/ns")).resource())
         .isEqualTo(Resource.namespace("t", "ns"));
   }
 

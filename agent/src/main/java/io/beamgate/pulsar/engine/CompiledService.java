@@ -5,8 +5,8 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** What a snapshot says, as {@code src/policy/rules.ts} defines and explains it. */
-public record Rules(
+/** What a snapshot says, as {@code src/policy/compiled.ts} defines and explains it. */
+public record CompiledService(
     Mode mode,
     Map<String, Mode> tenantModes,
     List<Revocation> revocations,
@@ -86,7 +86,7 @@ public record Rules(
   }
 
   /** A policy. It refers to each {@link Subject} by name. */
-  public record Policy(
+  public record CompiledPolicy(
       String name,
       boolean deny,
       boolean disabled,
@@ -103,8 +103,8 @@ public record Rules(
       @Nullable List<String> exceptAddresses) {
 
     /** Without its name, subjects and resources. */
-    Policy termsAlone() {
-      return new Policy(
+    CompiledPolicy conditionsAlone() {
+      return new CompiledPolicy(
           "",
           deny,
           false,

@@ -2,14 +2,14 @@ package io.beamgate.pulsar.decision;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.beamgate.pulsar.audit.Access;
+import io.beamgate.pulsar.audit.DecidedRequest;
 import io.beamgate.pulsar.engine.Credential;
 import io.beamgate.pulsar.engine.Decision;
 import io.beamgate.pulsar.engine.Reason;
 import io.beamgate.pulsar.engine.Request;
 import io.beamgate.pulsar.engine.Request.Purpose;
 import io.beamgate.pulsar.link.Fault;
-import io.beamgate.pulsar.request.Question;
+import io.beamgate.pulsar.request.PulsarCheck;
 import io.beamgate.pulsar.request.Requests;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
@@ -18,58 +18,46 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /** Decides for new and for attached clients alike. It records nothing and never fails. */
-public final class Judge {
+public final class Decider {
   /** Puts the same question to Pulsar's own provider, which decides in mode {@code shadow}. */
   public interface Grants extends Supplier<CompletableFuture<Boolean>> {}
 
   private final Fault fault =
-      new Fault(LoggerFactory.getLogger(Judge.class), "decide a request, and refuses it");
+      new Fault(LoggerFactory.getLogger(Decider.class), "decide a request, and refuses it");
   private final Requests requests;
   private final Epochs epochs;
-  private final boolean keepsDecisions;
 
-  public Judge(Requests requests, Epochs epochs) {
-    this(requests, epochs, true);
-  }
-
-  private Judge(Requests requests, Epochs epochs, boolean keepsDecisions) {
+  public Decider(Requests requests, Epochs epochs) {
     this.requests = requests;
     this.epochs = epochs;
-    this.keepsDecisions = keepsDecisions;
   }
 
-  /** One for going through all clients, where filling the cache would take longer than deciding. */
-  public Judge withoutCache() {
-    return new Judge(requests, epochs, false);
-  }
-
-  public CompletableFuture<Verdict> judge(
-      Question question,
+  public CompletableFuture<Verdict> decide(
+      PulsarCheck check,
       @Nullable String role,
       @Nullable AuthenticationDataSource data,
       Grants grants) {
     String user = role == null ? "" : role;
     try {
-      CompletableFuture<Request> request = requests.of(question, user, data);
+      CompletableFuture<Request> request = requests.of(check, user, data);
       if (request.isDone()) {
-        return decide(question, request.join(), grants);
+        return decide(check, request.join(), grants);
       }
       return request
-          .thenCompose(known -> decide(question, known, grants))
-          .exceptionally(error -> failed(question, user, error));
+          .thenCompose(known -> decide(check, known, grants))
+          .exceptionally(error -> failed(check, user, error));
     } catch (RuntimeException | Error e) {
-      return completedFuture(failed(question, user, e));
+      return completedFuture(failed(check, user, e));
     }
   }
 
-  private CompletableFuture<Verdict> decide(Question question, Request request, Grants grants) {
+  private CompletableFuture<Verdict> decide(PulsarCheck check, Request request, Grants grants) {
     long now = System.currentTimeMillis();
     Epoch epoch = epochs.at(now);
-    Decision decision =
-        keepsDecisions ? epoch.decide(request, now) : epoch.decideAfresh(request, now);
+    Decision decision = epoch.decide(request, now);
     long revision = epoch.revision();
     if (!decision.shadowed()) {
-      var access = access(question, request, decision, revision, decision.allowed());
+      var access = access(check, request, decision, revision, decision.allowed());
       return completedFuture(new Verdict(access, now, null));
     }
     return grants
@@ -77,32 +65,26 @@ public final class Judge {
         .handle(
             (granted, failure) -> {
               boolean allowed = Boolean.TRUE.equals(granted);
-              return new Verdict(
-                  access(question, request, decision, revision, allowed), now, failure);
+              return new Verdict(access(check, request, decision, revision, allowed), now, failure);
             });
   }
 
-  private Verdict failed(Question question, String user, Throwable error) {
+  private Verdict failed(PulsarCheck check, String user, Throwable error) {
     fault.raised(error);
     var request =
         new Request(
-            user,
-            question.operation(),
-            question.resource(),
-            null,
-            null,
-            Credential.UNKNOWN,
-            Purpose.OWN);
-    var access = access(question, request, Decision.of(Reason.ERROR), Access.NO_REVISION, false);
+            user, check.operation(), check.resource(), null, null, Credential.UNKNOWN, Purpose.OWN);
+    var access =
+        access(check, request, Decision.of(Reason.ERROR), DecidedRequest.NO_REVISION, false);
     return new Verdict(access, System.currentTimeMillis(), null);
   }
 
-  private static Access access(
-      Question question, Request request, Decision decision, long revision, boolean allowed) {
-    return new Access(
+  private static DecidedRequest access(
+      PulsarCheck check, Request request, Decision decision, long revision, boolean allowed) {
+    return new DecidedRequest(
         request.user(),
         request.operation(),
-        question.name(),
+        check.name(),
         request.resource().cluster(),
         request.subscription(),
         request.address(),

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { LEVELS } from './access.ts';
-import type { Broker, Question } from './decision.ts';
+import type { Broker, Request } from './decision.ts';
 import { accessSchema, addressSchema, LIMITS, text, timeSchema, tokenIdSchema } from './fields.ts';
 import { OPERATIONS } from './operations.ts';
 import { didYouMean, InputError, type Problem, quote } from './problem.ts';
@@ -28,8 +28,8 @@ const resourceNameSchema = text((written) => {
   return written.trim();
 });
 
-/** The fields of a question as people write it: in a test file, as flags, or to the API. */
-export const questionFields = {
+/** The fields of a request as people write it: in a test file, as flags, or to the API. */
+export const requestFields = {
   user: name,
   access: accessSchema.optional(),
   operation: operationSchema.optional(),
@@ -54,17 +54,17 @@ export const questionFields = {
   at: timeSchema.optional(),
 };
 
-export type WrittenQuestion = z.output<z.ZodObject<typeof questionFields>>;
+export type WrittenRequest = z.output<z.ZodObject<typeof requestFields>>;
 
-/** A check, for schemas built on `questionFields`, that the fields fit together. */
-export function checkQuestion(field: z.core.ParsePayload<WrittenQuestion>): void {
+/** A check, for schemas built on `requestFields`, that the fields fit together. */
+export function checkRequest(field: z.core.ParsePayload<WrittenRequest>): void {
   const misfit = field.issues.length === 0 && misfitIn(field.value);
   if (!misfit) return;
   const { path, message, hint } = misfit;
   field.issues.push({ code: 'custom', input: field.value, path, message, params: { hint } });
 }
 
-function misfitIn({ access, operation, resource }: WrittenQuestion): Problem | undefined {
+function misfitIn({ access, operation, resource }: WrittenRequest): Problem | undefined {
   if (!access === !operation)
     return { path: [], message: 'give either an access type or an operation' };
   const level = resource ? levelOf(resource) : undefined;
@@ -80,10 +80,10 @@ function misfitIn({ access, operation, resource }: WrittenQuestion): Problem | u
   };
 }
 
-export const questionSchema = z.strictObject(questionFields).check(checkQuestion);
+export const requestSchema = z.strictObject(requestFields).check(checkRequest);
 
-/** The question to decide. Unless it names a time, it is asked `now`. */
-export function toQuestion(written: WrittenQuestion, now: number): Question {
+/** The request to decide. Unless it names a time, it is asked `now`. */
+export function toRequest(written: WrittenRequest, now: number): Request {
   const { user, access, operation = '', resource, targetCluster, subscription, address } = written;
   const { tokenGroups, token, forClient, at } = written;
   return {

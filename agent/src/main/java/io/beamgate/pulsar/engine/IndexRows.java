@@ -4,32 +4,32 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A row for each place where a {@link RuleIndex} files a rule. The table is kept in columns, which
- * are small enough to stay in the processor's cache when the rules themselves are not.
+ * A row for each place where a {@link ResourceIndex} files a policy. The table is kept in columns,
+ * which are small enough to stay in the processor's cache when the policies themselves are not.
  */
-final class Filings {
-  private final Rule[] rules;
+final class IndexRows {
+  private final IndexedPolicy[] policies;
   private final String[] names;
-  private final Terms[] terms;
+  private final PolicyConditions[] conditions;
   private final @Nullable Pattern[] topics;
   private final int[][] subjects;
   private final int[][] exceptSubjects;
   private int size;
 
-  Filings(int capacity) {
-    rules = new Rule[capacity];
+  IndexRows(int capacity) {
+    policies = new IndexedPolicy[capacity];
     names = new String[capacity];
-    terms = new Terms[capacity];
+    conditions = new PolicyConditions[capacity];
     topics = new Pattern[capacity];
     subjects = new int[capacity][];
     exceptSubjects = new int[capacity][];
   }
 
   /** Returns the row. {@code topic} is what a topic must match, unless the place settles that. */
-  int add(Rule rule, @Nullable Pattern topic, int[] included, int[] excepted) {
-    rules[size] = rule;
-    names[size] = rule.name;
-    terms[size] = rule.terms;
+  int add(IndexedPolicy policy, @Nullable Pattern topic, int[] included, int[] excepted) {
+    policies[size] = policy;
+    names[size] = policy.name;
+    conditions[size] = policy.conditions;
     topics[size] = topic;
     subjects[size] = included;
     exceptSubjects[size] = excepted;
@@ -42,23 +42,24 @@ final class Filings {
     return pattern == null || (topic != null && pattern.matches(topic, user));
   }
 
-  boolean names(int row, Client client) {
-    return intersect(subjects[row], terms[row].deny ? client.possibly : client.surely);
+  boolean names(int row, Principal client) {
+    return intersect(subjects[row], conditions[row].deny ? client.possibly : client.surely);
   }
 
   /** Whether all else holds that does not depend on what the client asks for. */
-  boolean admits(int row, Client client) {
-    return terms[row].admit(client)
-        && (terms[row].exceptSubjects.isEmpty()
-            || !intersect(exceptSubjects[row], terms[row].deny ? client.surely : client.possibly));
+  boolean admits(int row, Principal client) {
+    return conditions[row].admit(client)
+        && (conditions[row].exceptSubjects.isEmpty()
+            || !intersect(
+                exceptSubjects[row], conditions[row].deny ? client.surely : client.possibly));
   }
 
   Match match(int row) {
-    return new Match(names[row], terms[row], this, row);
+    return new Match(names[row], conditions[row], this, row);
   }
 
-  Rule rule(int row) {
-    return rules[row];
+  IndexedPolicy policy(int row) {
+    return policies[row];
   }
 
   private static boolean intersect(int[] sorted, int[] others) {

@@ -10,7 +10,7 @@ import { Empty, Loaded } from '../../ui/states.tsx';
 import { type Column, Table } from '../../ui/table.tsx';
 import { Name, Time } from '../../ui/text.tsx';
 import { ApiTokens } from './api-tokens.tsx';
-import { describeAssignment, StandingFields, standingIn } from './standing.tsx';
+import { AssignmentFields, assignmentIn, describeAssignment } from './assignment.tsx';
 
 const COLUMNS: Column<Member>[] = [
   { title: 'Name', width: '26%', cell: ({ name }) => <Name>{name}</Name> },
@@ -82,7 +82,7 @@ function MemberDialog({ member, onClose }: { member?: Member; onClose: () => voi
     <FormDialog
       title={member ? `Role of ${member.name}` : 'New member'}
       action="Save"
-      submit={(field) => api.members.set(member?.name ?? field('name'), standingIn(field))}
+      submit={(field) => api.members.set(member?.name ?? field('name'), assignmentIn(field))}
       onClose={onClose}
     >
       {!member && (
@@ -95,7 +95,7 @@ function MemberDialog({ member, onClose }: { member?: Member; onClose: () => voi
           data-autofocus
         />
       )}
-      <StandingFields initial={member} />
+      <AssignmentFields initial={member} />
     </FormDialog>
   );
 }

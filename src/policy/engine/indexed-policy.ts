@@ -1,9 +1,9 @@
 import type { AccessMask } from '../access.ts';
 import { inRanges, type Range, readRange } from '../address.ts';
+import type { CompiledPolicy } from '../compiled.ts';
 import { Pattern } from '../pattern.ts';
 import { covers, type ResourcePath, type ResourcePattern } from '../resource.ts';
-import type { CompiledPolicy } from '../rules.ts';
-import type { Client } from './client.ts';
+import type { Principal } from './principal.ts';
 
 /** Asks about no subscription in particular: a limited allowance counts, a limited denial does not. */
 export const ANY_SUBSCRIPTION = Symbol('any subscription');
@@ -30,7 +30,7 @@ export function createParser(): Parser {
  * A policy, ready to be matched. What is unknown resolves toward refusal: it fails an allowance and
  * satisfies a denial, and inside `except` the other way round.
  */
-export class Rule {
+export class IndexedPolicy {
   readonly policy: CompiledPolicy;
   /** Its place in the order of names. */
   readonly rank: number;
@@ -58,7 +58,7 @@ export class Rule {
   }
 
   /** Whether all holds, but for its subjects, that does not depend on what the client asks for. */
-  admits(client: Client): boolean {
+  admits(client: Principal): boolean {
     return (
       this.inForceAt(client.at) &&
       !this.exceptsSubject(client) &&
@@ -72,21 +72,21 @@ export class Rule {
     return from <= time && time < until;
   }
 
-  namesSubject({ surely, possibly }: Client): boolean {
+  namesSubject({ surely, possibly }: Principal): boolean {
     return intersect(this.policy.subjects, this.deny ? possibly : surely);
   }
 
-  exceptsSubject({ surely, possibly }: Client): boolean {
+  exceptsSubject({ surely, possibly }: Principal): boolean {
     const { exceptSubjects } = this.policy;
     return exceptSubjects !== undefined && intersect(exceptSubjects, this.deny ? surely : possibly);
   }
 
-  namesAddress(client: Client): boolean {
+  namesAddress(client: Principal): boolean {
     if (!this.#addresses) return true;
     return client.address ? inRanges(client.address, this.#addresses) : this.deny;
   }
 
-  exceptsAddress(client: Client): boolean {
+  exceptsAddress(client: Principal): boolean {
     if (!this.#exceptAddresses) return false;
     return client.address ? inRanges(client.address, this.#exceptAddresses) : !this.deny;
   }

@@ -1,21 +1,26 @@
 import type { AccessMask } from '../access.ts';
+import type { Demand } from '../compiled.ts';
 import { ANY_NAME } from '../pattern.ts';
 import { covers, type ResourcePath, type ResourcePattern, spans, touches } from '../resource.ts';
-import type { Demand } from '../rules.ts';
-import type { Client } from './client.ts';
-import { ANY_SUBSCRIPTION, createParser, type Rule, type Subscription } from './rule.ts';
-import { RuleIndex } from './rule-index.ts';
+import {
+  ANY_SUBSCRIPTION,
+  createParser,
+  type IndexedPolicy,
+  type Subscription,
+} from './indexed-policy.ts';
+import type { Principal } from './principal.ts';
+import { ResourceIndex } from './resource-index.ts';
 
 /** The allowance that grants, the denial that refuses, or undefined for silence. */
-export type Verdict = Rule | undefined;
+export type DecidingPolicy = IndexedPolicy | undefined;
 
 /** Weighs a client's allowances against its denials, over one tree of names. */
-export class Judge {
-  readonly #index: RuleIndex;
+export class Evaluator {
+  readonly #index: ResourceIndex;
   readonly #systemTopics: readonly ResourcePattern[];
 
-  constructor(rules: readonly Rule[], systemTopics: readonly string[][] = []) {
-    this.#index = new RuleIndex(rules);
+  constructor(rules: readonly IndexedPolicy[], systemTopics: readonly string[][] = []) {
+    this.#index = new ResourceIndex(rules);
     this.#systemTopics = systemTopics.map(createParser());
   }
 
@@ -23,8 +28,8 @@ export class Judge {
     demand: Demand,
     path: ResourcePath,
     subscription: string | undefined,
-    client: Client,
-  ): Verdict {
+    client: Principal,
+  ): DecidingPolicy {
     const { needs, open } = demand;
     if (open?.topic.every((name, level) => name === path[level])) {
       const verdict = this.#anythingInside(open.to, [], client);
@@ -41,8 +46,8 @@ export class Judge {
     needs: AccessMask,
     path: ResourcePath,
     subscription: Subscription,
-    client: Client,
-  ): Rule[] {
+    client: Principal,
+  ): IndexedPolicy[] {
     const { user } = client;
     return this.#index
       .covering(path, client)
@@ -55,7 +60,7 @@ export class Judge {
       );
   }
 
-  isBarredFromSystemTopic(allowance: Rule, path: ResourcePath, user: string): boolean {
+  isBarredFromSystemTopic(allowance: IndexedPolicy, path: ResourcePath, user: string): boolean {
     return (
       this.#systemTopics.some((topic) => covers(topic, path, user)) &&
       !allowance.spellsOut(path, user)
@@ -63,16 +68,16 @@ export class Judge {
   }
 
   /** Tries a sample topic from each allowance, and from each hole in a denial. */
-  #anythingInside(needs: AccessMask, scope: ResourcePath, client: Client): Verdict {
+  #anythingInside(needs: AccessMask, scope: ResourcePath, client: Principal): DecidingPolicy {
     const { user } = client;
-    const openings = (rule: Rule) =>
+    const openings = (rule: IndexedPolicy) =>
       (rule.deny ? rule.exceptResources : rule.resources).filter((it) => touches(it, scope, user));
     const rules = this.#index
       .all(client)
       .filter((rule) => rule.access & needs && openings(rule).length > 0)
       .sort((a, b) => a.rank - b.rank);
 
-    let denial: Verdict;
+    let denial: DecidingPolicy;
     for (const rule of rules) {
       for (const opening of openings(rule)) {
         const topic = [0, 1, 2].map(
@@ -89,16 +94,16 @@ export class Judge {
   #everythingInside(
     { needs, blockedBy = 0 }: Demand,
     scope: ResourcePath,
-    client: Client,
-  ): Verdict {
+    client: Principal,
+  ): DecidingPolicy {
     const { user } = client;
     const rules = this.#index.all(client);
-    const blocks = (rule: Rule) =>
+    const blocks = (rule: IndexedPolicy) =>
       rule.deny &&
       rule.access & (needs | blockedBy) &&
       rule.resources.some((resource) => touches(resource, scope, user)) &&
       !rule.exceptResources.some((resource) => spans(resource, scope, user));
-    const grants = (rule: Rule) =>
+    const grants = (rule: IndexedPolicy) =>
       !rule.deny &&
       rule.access & needs &&
       rule.namesSubscription(undefined, user) &&
@@ -110,7 +115,7 @@ export class Judge {
 }
 
 /** A denial is cited only where it mattered, or where it leaves no sufficient type to allow. */
-function weigh(needs: AccessMask, rules: readonly Rule[]): Verdict {
+function weigh(needs: AccessMask, rules: readonly IndexedPolicy[]): DecidingPolicy {
   let allowed = 0;
   let denied = 0;
   for (const rule of rules) {
@@ -123,8 +128,11 @@ function weigh(needs: AccessMask, rules: readonly Rule[]): Verdict {
   return first(rules, (rule) => rule.deny && rule.access & lost);
 }
 
-function first(rules: readonly Rule[], qualifies: (rule: Rule) => unknown): Verdict {
-  let best: Verdict;
+function first(
+  rules: readonly IndexedPolicy[],
+  qualifies: (rule: IndexedPolicy) => unknown,
+): DecidingPolicy {
+  let best: DecidingPolicy;
   for (const rule of rules) if ((!best || rule.rank < best.rank) && qualifies(rule)) best = rule;
   return best;
 }

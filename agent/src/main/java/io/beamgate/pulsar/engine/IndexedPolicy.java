@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import com.github.benmanes.caffeine.cache.Interner;
 import java.util.List;
 
-/** A policy, ready to be indexed: whom it is about, where, and on what {@link Terms}. */
-public final class Rule {
+/** A policy, ready to be indexed: whom it is about, where, and on what {@link PolicyConditions}. */
+public final class IndexedPolicy {
   private static final Interner<String> SUBJECTS = Interner.newWeakInterner();
 
   final String name;
@@ -17,10 +17,10 @@ public final class Rule {
   /** Its resources or, as resources of one level, its clusters. */
   final List<ResourcePattern> resources;
 
-  final Terms terms;
+  final PolicyConditions conditions;
 
   /** Throws a {@link RuntimeException} if the policy is incomplete. */
-  public Rule(Rules.Policy policy) {
+  public IndexedPolicy(CompiledService.CompiledPolicy policy) {
     List<String> clusters = policy.clusters();
     this.name = requireNonNull(policy.name(), "name");
     this.disabled = policy.disabled();
@@ -29,6 +29,6 @@ public final class Rule {
     this.resources =
         ResourcePattern.all(
             clusters == null ? policy.resources() : clusters.stream().map(List::of).toList());
-    this.terms = Terms.of(policy);
+    this.conditions = PolicyConditions.of(policy);
   }
 }

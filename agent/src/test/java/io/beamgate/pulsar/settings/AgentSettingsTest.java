@@ -14,8 +14,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class SettingsTest {
-  private static Settings read(Object... more) {
+class AgentSettingsTest {
+  private static AgentSettings read(Object... more) {
     var lines = new HashMap<Object, Object>();
     lines.put("clusterName", "east");
     lines.put("beamgate.server.url", "https://beamgate.example.com/base");
@@ -23,7 +23,7 @@ class SettingsTest {
     for (int i = 0; i < more.length; i += 2) {
       lines.put(more[i], more[i + 1]);
     }
-    return Settings.from(lines);
+    return AgentSettings.from(lines);
   }
 
   @Test

@@ -3,7 +3,7 @@ package io.beamgate.pulsar.engine;
 import java.util.Arrays;
 
 /** A growing list of numbers, without the boxes. */
-final class Numbers {
+final class IntList {
   private int[] items = new int[4];
   private int size;
 

@@ -4,7 +4,7 @@ import java.net.InetAddress;
 import org.jspecify.annotations.Nullable;
 
 /** Who is asking, from where and when. */
-final class Client {
+final class Principal {
   final String user;
   final @Nullable InetAddress address;
   final long at;
@@ -15,20 +15,12 @@ final class Client {
   /** Those, and the subjects that it cannot be shown not to be. All of these close. */
   final int[] possibly;
 
-  /** Those again, as a sieve for {@link PatternTree#sift}. */
-  final long sieve;
-
-  Client(Request request, long at, int[] surely, int[] possibly) {
+  Principal(Request request, long at, int[] surely, int[] possibly) {
     this.user = request.user();
     this.address = request.address();
     this.at = at;
     this.surely = surely;
     this.possibly = possibly;
-    long bits = 0;
-    for (int subject : possibly) {
-      bits |= PatternTree.bitOf(subject);
-    }
-    this.sieve = bits;
   }
 
   boolean mayBe(int subject) {

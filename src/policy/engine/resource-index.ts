@@ -1,8 +1,8 @@
 import type { Pattern } from '../pattern.ts';
 import { PatternMap } from '../pattern-map.ts';
 import type { ResourcePath } from '../resource.ts';
-import type { Client } from './client.ts';
-import type { Rule } from './rule.ts';
+import type { IndexedPolicy } from './indexed-policy.ts';
+import type { Principal } from './principal.ts';
 
 /** Past this many subjects and resources both, a rule is not filed under each pair of them. */
 const WIDE = 8;
@@ -13,14 +13,14 @@ const FEW = 16;
 
 /** One of a rule's resources. */
 interface Filing {
-  rule: Rule;
+  rule: IndexedPolicy;
   subjects: readonly number[];
   resource: readonly Pattern[];
 }
 
 /** A rule on a shelf, with the parts of its resource that the way there has not matched. */
 interface Entry {
-  rule: Rule;
+  rule: IndexedPolicy;
   tenant: Pattern | undefined;
   namespace: Pattern | undefined;
   topic: Pattern | undefined;
@@ -51,7 +51,7 @@ class Node {
     }
   }
 
-  collect(path: ResourcePath, depth: number, client: Client, found: Rule[]): void {
+  collect(path: ResourcePath, depth: number, client: Principal, found: IndexedPolicy[]): void {
     if (this.#shelf) {
       keepApplying(this.#shelf.get(ANY_SUBJECT), false, path, client, found);
       // A rule filed under a subject that the client surely is needs no look at its subjects.
@@ -79,8 +79,8 @@ function keepApplying(
   first: Entry | undefined,
   isNamed: boolean,
   path: ResourcePath,
-  client: Client,
-  found: Rule[],
+  client: Principal,
+  found: IndexedPolicy[],
 ): void {
   for (let entry = first; entry; entry = entry.next) {
     const { rule, tenant, namespace, topic } = entry;
@@ -96,16 +96,16 @@ function keepApplying(
   }
 }
 
-function fits(part: Pattern | undefined, name: string | undefined, { user }: Client): boolean {
+function fits(part: Pattern | undefined, name: string | undefined, { user }: Principal): boolean {
   return !part || (name !== undefined && part.matches(name, user));
 }
 
 /** Finds the rules that apply to a client, in time that does not grow with the other rules. */
-export class RuleIndex {
+export class ResourceIndex {
   readonly #root: Node;
   readonly #everywhere: Node;
 
-  constructor(rules: readonly Rule[]) {
+  constructor(rules: readonly IndexedPolicy[]) {
     const filings = rules.flatMap((rule) => {
       const isWide = Math.min(rule.policy.subjects.length, rule.resources.length) > WIDE;
       const subjects = isWide ? [ANY_SUBJECT] : rule.policy.subjects;
@@ -119,15 +119,15 @@ export class RuleIndex {
   }
 
   /** Those with a resource that covers `path`. One rule may come more than once. */
-  covering(path: ResourcePath, client: Client): Rule[] {
-    const found: Rule[] = [];
+  covering(path: ResourcePath, client: Principal): IndexedPolicy[] {
+    const found: IndexedPolicy[] = [];
     this.#root.collect(path, 0, client, found);
     return found;
   }
 
   /** All of them, wherever their resources are. One rule may come more than once. */
-  all(client: Client): Rule[] {
-    const found: Rule[] = [];
+  all(client: Principal): IndexedPolicy[] {
+    const found: IndexedPolicy[] = [];
     this.#everywhere.collect([], 0, client, found);
     return found;
   }

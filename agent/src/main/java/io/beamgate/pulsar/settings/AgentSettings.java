@@ -16,7 +16,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The agent's lines in {@code broker.conf}; docs/agent.md describes them. */
-public record Settings(
+public record AgentSettings(
     URI serverUrl,
     List<Certificate> serverAuthorities,
     Path tokenFile,
@@ -38,7 +38,7 @@ public record Settings(
    *
    * @throws IllegalArgumentException naming the setting that is wrong, unknown or missing
    */
-  public static Settings from(Map<?, ?> properties) {
+  public static AgentSettings from(Map<?, ?> properties) {
     var in = new SettingsReader(properties);
     var serverUrl = in.optional("server.url", Values::url);
     boolean allowHttp = in.optional("server.allow.http", Values::flag).orElse(false);
@@ -65,11 +65,11 @@ public record Settings(
                   .formatted(url.getHost())
               + " use https, or set `beamgate.server.allow.http=true`");
     }
-    return new Settings(
+    return new AgentSettings(
         url,
         authorities.orElse(List.of()),
         tokenFile.orElseThrow(() -> missing("token.file")),
-        instance.orElseGet(Settings::hostName),
+        instance.orElseGet(AgentSettings::hostName),
         cacheDir.orElse(Path.of("data", "beamgate-cache")),
         snapshotFile.orElse(null),
         startupWait.orElse(Duration.ofSeconds(30)),

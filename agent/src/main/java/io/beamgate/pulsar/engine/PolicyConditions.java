@@ -17,11 +17,11 @@ import org.jspecify.annotations.Nullable;
  * <p>What is unknown resolves toward refusal: it fails an allowance and satisfies a denial, and
  * inside {@code except} the other way round.
  */
-final class Terms {
+final class PolicyConditions {
   private static final ObjectMapper JSON = new ObjectMapper();
 
   /** By their JSON, since a map stays quick with texts whose hashes were chosen to collide. */
-  private static final Cache<String, Terms> SHARED =
+  private static final Cache<String, PolicyConditions> SHARED =
       Caffeine.newBuilder().weakValues().executor(Runnable::run).build();
 
   final boolean deny;
@@ -35,15 +35,16 @@ final class Terms {
   private final AddressRange[] addresses;
   private final AddressRange[] exceptAddresses;
 
-  static Terms of(Rules.Policy policy) {
+  static PolicyConditions of(CompiledService.CompiledPolicy policy) {
     try {
-      return SHARED.get(JSON.writeValueAsString(policy.termsAlone()), json -> new Terms(policy));
+      return SHARED.get(
+          JSON.writeValueAsString(policy.conditionsAlone()), json -> new PolicyConditions(policy));
     } catch (JsonProcessingException e) {
       throw new UncheckedIOException(e);
     }
   }
 
-  private Terms(Rules.Policy policy) {
+  private PolicyConditions(CompiledService.CompiledPolicy policy) {
     this.deny = policy.deny();
     this.access = policy.access();
     this.from = requireNonNullElse(policy.from(), Long.MIN_VALUE);
@@ -57,7 +58,7 @@ final class Terms {
   }
 
   /** Whether they hold at the client's time and address. */
-  boolean admit(Client client) {
+  boolean admit(Principal client) {
     return from <= client.at
         && client.at < until
         && (addresses.length == 0 || isIn(addresses, client, deny))
@@ -90,7 +91,7 @@ final class Terms {
     return false;
   }
 
-  private static boolean isIn(AddressRange[] ranges, Client client, boolean ifUnknown) {
+  private static boolean isIn(AddressRange[] ranges, Principal client, boolean ifUnknown) {
     if (client.address == null) {
       return ifUnknown;
     }
