@@ -16,7 +16,7 @@ policies:
     resources: [sales/orders]
 
   - name: audit-topic-is-closed
-    description: A denial wins over any allowance.
+    description: A deny policy wins over any allow policy.
     deny: [produce]
     subjects: [everyone]
     resources: [sales/orders/audit]

@@ -1,12 +1,4 @@
-import {
-  chmodSync,
-  copyFileSync,
-  existsSync,
-  mkdirSync,
-  readFileSync,
-  renameSync,
-  rmSync,
-} from 'node:fs';
+import { copyFileSync, existsSync, mkdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { filesIn, maven, npmTool, ROOT, requireNode, step, unlessCurrent } from './steps.js';
 
@@ -31,11 +23,11 @@ export async function install() {
 }
 
 function typescript() {
-  const inputs = ['src', 'tsconfig.json', 'package-lock.json'];
+  const inputs = ['src', 'scripts/bundle.js', 'tsconfig.json', 'package-lock.json'];
   return unlessCurrent('typescript', { inputs, outputs: ['dist/cli/main.js'] }, async () => {
     await step('Compiling TypeScript', npmTool('tsc'));
     removeOrphans();
-    chmodSync(join(ROOT, 'dist/cli/main.js'), 0o755);
+    await step('Bundling the commands', [process.execPath, 'scripts/bundle.js']);
   });
 }
 

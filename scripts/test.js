@@ -10,7 +10,7 @@ import { AGENT, build } from './targets.js';
 
 /** @typedef {import('../src/sandbox/index.ts').PulsarVersion} PulsarVersion */
 
-/** Enough to show that the JAR loads, decides and cuts off on a Pulsar line. */
+/** Enough to show that the JAR loads, decides and cuts off on a Pulsar version. */
 const SHORT_SUITE = ['test/broker/versions.test.ts'];
 
 /** The tests that have a long form. */

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Driver, Java } from '../../src/sandbox/index.ts';
+import { waitFor } from '../../src/sandbox/wait.ts';
 import { type Benchmark, type Figure, rounded } from '../benchmark.ts';
 import { createService, type Service, startServer } from '../installation.ts';
 import { startJava } from '../java.ts';
@@ -87,6 +88,10 @@ async function timeChange(service: Service, probe: Java, allow: boolean) {
 }
 
 async function reachAll(service: Service, fleet: SimulatedAgents, agents: number, changes: number) {
+  const isGone = ({ status }: { status: string }) => status === 'silent' || status === 'stopped';
+  await waitFor('the agent to be gone', async () =>
+    (await service.api.agents.list()).every(isGone),
+  );
   await service.api.agents.forget('broker-1');
   await fleet.start(agents);
   const delays: number[] = [];

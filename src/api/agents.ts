@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { label, time } from './fields.ts';
 import { SNAPSHOT_TYPE } from './snapshots.ts';
 

@@ -1,6 +1,6 @@
 // What `src/insight` finds, as the API gives it. docs/insight.md explains each answer.
 
-import { z } from 'zod';
+import * as z from 'zod';
 import { CAVEATS, FACTORS } from '../insight/index.ts';
 import { ACCESS_TYPES, policySchema } from '../policy/index.ts';
 import { accessTypes, decisionSchema } from './check.ts';

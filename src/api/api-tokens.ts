@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { assignmentFields, checkAssignment, label, time } from './fields.ts';
 
 const newApiTokenSchema = z

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { addressSchema } from '../policy/index.ts';
 import { activitySchema, auditEventSchema, EVENT_KINDS } from './events.ts';
 import { line, pageSize, time, whole } from './fields.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { names, pageSize, time } from './fields.ts';
 
 const token = z.strictObject({ method: z.literal('token') });

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { nameSchema, sourceSchema } from '../policy/index.ts';
 import { agentContract } from './agents.ts';
 import { apiTokenContract } from './api-tokens.ts';

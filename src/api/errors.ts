@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { RefusalCode } from '../changes/index.ts';
 
 export const STATUSES: Record<RefusalCode, number> = {

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { time, tokenGroups } from './fields.ts';
 
 export const EVENT_KINDS = ['access', 'connected', 'cut-off', 'sign-in', 'lost'] as const;

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { type Kind, type RoleAssignment, SERVER_ROLES } from '../changes/index.ts';
 import { LIMITS } from '../policy/index.ts';
 

@@ -1,6 +1,6 @@
 // Groups and policy roles, which differ only in what their members are.
 
-import { z } from 'zod';
+import * as z from 'zod';
 import { groupMembersSchema, LIMITS, roleMembersSchema } from '../policy/index.ts';
 import { outcomeSchema as response } from './changes.ts';
 import { itemOf, message, names } from './fields.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { POLICY_KINDS } from '../changes/index.ts';
 import { nameSchema, policySetSchema, sourceSchema } from '../policy/index.ts';
 import { pageSize, revisionNumber, time, whole } from './fields.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { askerSchema, targetSchema } from '../insight/index.ts';
 import { requestSchema, userSchema } from '../policy/index.ts';
 import {

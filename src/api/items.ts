@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { POLICY_KINDS } from '../changes/index.ts';
 import { MODES, nameSchema, policySchema, revocationSchema } from '../policy/index.ts';
 import { itemOf, names } from './fields.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { accessSchema, policySchema } from '../policy/index.ts';
 import { outcomeSchema } from './changes.ts';
 import { label, line, message, pageSize, revisionNumber, whole } from './fields.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { assignmentFields, checkAssignment, line, time } from './fields.ts';
 
 export const memberName = line

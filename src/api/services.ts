@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { MODES } from '../policy/index.ts';
 import { agentCountsSchema } from './agents.ts';
 import { outcomeSchema } from './changes.ts';

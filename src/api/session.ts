@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { assignmentFields } from './fields.ts';
 
 /** A path on this server. Browsers read `//host` and `/\host` as other servers. */

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { flag, time } from './fields.ts';
 
 export const SNAPSHOT_TYPE = 'application/vnd.beamgate.snapshot';

@@ -1,11 +1,11 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { mkdir, readFile } from 'node:fs/promises';
 import { basename, join, resolve } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { brokerSettings } from '../client/index.ts';
 import { connectToService, type ReportOptions, readUrl, serviceCommand } from './connection.ts';
 import { Failure } from './failure.ts';
 import { note, print, printJson } from './output.ts';
+import { MANIFEST, PACKAGE_FOLDER } from './package.ts';
 import { cannotWrite, replaceFile } from './write-file.ts';
 
 interface Options extends ReportOptions {
@@ -52,9 +52,7 @@ export const setup = serviceCommand(
   });
 
 function builtJar(): string {
-  const root = new URL('../../', import.meta.url);
-  const { version } = JSON.parse(readFileSync(new URL('package.json', root), 'utf8'));
-  const jar = fileURLToPath(new URL(`dist/agent/beamgate-agent-pulsar-${version}.jar`, root));
+  const jar = join(PACKAGE_FOLDER, `dist/agent/beamgate-agent-pulsar-${MANIFEST.version}.jar`);
   if (existsSync(jar)) return jar;
   throw new Failure('the agent has not been built', { hint: 'run `npm run build`' });
 }

@@ -1,7 +1,7 @@
 import type { Explanation } from '../policy/index.ts';
 import { print } from './output.ts';
 
-/** Shows a decision, what each level said, and for silence what almost applied. */
+/** Shows a decision, what each level said, and, if no policy allows it, what almost did. */
 export function printExplanation(explanation: Explanation): void {
   const { allowed, reason, shadowed, levels } = explanation;
   print(`${allowed ? 'Allowed' : 'Refused'}: ${reason}.`, allowed ? 'green' : 'red');

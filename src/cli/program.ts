@@ -1,13 +1,14 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { extname } from 'node:path';
 import { Command } from 'commander';
+import { MANIFEST } from './package.ts';
 
 /** The headings of `--help`, in order. Each command names its own. */
 const GROUPS = [
   'Get started:',
   'Policies:',
   'Understand access:',
-  'Moving in:',
+  'Migration:',
   'Identity:',
   'Administration:',
 ];
@@ -18,12 +19,9 @@ const GROUPS = [
  */
 export async function loadProgram(wanted?: string): Promise<Command> {
   const commands = await loadCommands(wanted);
-  const manifest: { version: string; description: string } = JSON.parse(
-    readFileSync(new URL('../../package.json', import.meta.url), 'utf8'),
-  );
   const program = new Command('beamgate')
-    .description(manifest.description)
-    .version(manifest.version)
+    .description(MANIFEST.description)
+    .version(MANIFEST.version)
     .enablePositionalOptions();
 
   commands.sort((a, b) => GROUPS.indexOf(a.helpGroup()) - GROUPS.indexOf(b.helpGroup()));

@@ -17,7 +17,7 @@ export interface Shift {
   access: Access[];
   resource?: string;
   cluster?: string;
-  /** The policy that now allows or denies it or, for a loss by silence, the one that allowed it. */
+  /** The policy that now allows or denies it or, where none does any more, the one that allowed it. */
   policy: string | null;
   /** Empty if it is gained or lost in all circumstances. */
   dependsOn: Factor[];

@@ -26,7 +26,7 @@ export interface Need {
 }
 
 /**
- * The narrowest allowances of which any one would let a question pass, the weakest first. There are
+ * The narrowest allow policies of which any one would let a question pass, the weakest first. There are
  * none where the operation is unknown, or a policy cannot spell the names.
  */
 export function needsOf(request: Request, ownCluster: string): Need[] {

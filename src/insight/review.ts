@@ -9,7 +9,7 @@ import { latest, Usage } from './usage.ts';
 import { blanketDecisionOf, type Entitlement, entitlementsOf, type WhatCan } from './what-can.ts';
 
 export interface ReviewOptions {
-  /** Allowances that end before this time are ending soon. */
+  /** Allow policies that end before this time are ending soon. */
   endingBefore: number;
   /** Only this user's access. */
   user?: string;
@@ -43,7 +43,7 @@ export interface Review extends Qualified {
   next: number | null;
   /** These pass every check, so `access` has no rows for them. */
   superusers: Superuser[];
-  /** The allowances in force that no recorded use needs. Without them, all of it would still pass. */
+  /** The allow policies in force that no recorded use needs. Without them, all of it would still pass. */
   unused: ReviewedGrant[];
   endingSoon: ReviewedGrant[];
 }

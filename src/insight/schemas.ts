@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { checkRequest, isV1Topic, LIMITS, requestFields, userSchema } from '../policy/index.ts';
 
 const { access, operation, resource, targetCluster, subscription, address, at } = requestFields;

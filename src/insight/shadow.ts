@@ -23,7 +23,7 @@ export interface ShadowReport extends Qualified {
 
 /**
  * What leaving mode `shadow` would do. Pulsar's last answer to each access is set against the
- * policies as they are now, so a disagreement that has been mended is gone from the report.
+ * policies as they are now, so a disagreement that has been fixed is gone from the report.
  */
 export function shadowReport(service: Service, context: QueryContext): ShadowReport {
   const compared = lastAnswers(context.uses ?? [])

@@ -15,9 +15,9 @@ import { type AffectedClient, byClient } from './replay.ts';
 const LONGEST_NAME = 96;
 
 export interface Suggestion extends Qualified {
-  /** Allowances only, under names that the service does not have. */
+  /** Allow policies only, under names that the service does not have. */
   policies: Policy[];
-  /** The use that they do not let through: a denial or a revocation stops it, or no policy can name it. */
+  /** The use that they do not let through: a deny policy or a revocation stops it, or no policy can name it. */
   uncovered: AffectedClient[];
 }
 
@@ -62,7 +62,7 @@ export interface Draft {
   decision: Decision;
   /**
    * Each alone would turn it to yes; the weakest is first. A refused lookup does not say whether the
-   * client meant to produce or to consume, so it has several. None helps against a denial.
+   * client meant to produce or to consume, so it has several. None helps against a deny policy.
    */
   policies: Policy[];
 }

@@ -40,7 +40,7 @@ function idleAlone(policy: Policy, rosters: Rosters, now: number): Cause | undef
   if (rosters.within(subjects, [])) {
     return ['its groups and roles have no members', 'add members, or remove the policy'];
   }
-  // A denial still meets the clients whose token groups or address are unknown.
+  // A deny policy still meets the clients whose token groups or address are unknown.
   const reachesUnknown = !allow && rosters.mayNameTokenGroups(subjects);
   if (except.subjects && !reachesUnknown && rosters.within(subjects, except.subjects)) {
     return ['it excepts all of its subjects', narrow];
@@ -59,7 +59,7 @@ function idleAlone(policy: Policy, rosters: Rosters, now: number): Cause | undef
   return undefined;
 }
 
-/** The denials that hold from every address, filed by the plain names that their resources begin with. */
+/** The deny policies that hold from every address, filed by the plain names that their resources begin with. */
 class Denials {
   readonly #byPlace = new Map<string, { denial: Policy; resources: ResourcePattern[] }[]>();
   readonly #rosters: Rosters;
@@ -91,7 +91,7 @@ class Denials {
     return (
       found && [
         `policy ${quote(found.denial.name)} denies all that it allows`,
-        'a denial always wins; give that one an `except`',
+        'a deny policy always wins; give that one an `except`',
       ]
     );
   }
@@ -102,7 +102,7 @@ class Denials {
     const end = ({ validUntil }: Policy) => Date.parse(validUntil ?? '') || Infinity;
     const spared = denial.except?.subjects;
     return (
-      // A denial of some subscriptions leaves lookups to the allowance.
+      // A deny policy of some subscriptions leaves lookups to the allow policy.
       !denial.subscriptions &&
       (maskOf(withImplied(allowance.allow ?? [])) & ~maskOf(denied)) === 0 &&
       start(denial) <= start(allowance) &&

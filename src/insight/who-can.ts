@@ -40,7 +40,7 @@ export interface Holder extends Ruling {
 
 export interface WhoCan extends Qualified {
   allowed: Holder[];
-  /** Those whom an allowance names, yet who are denied, excepted or revoked. */
+  /** Those whom an allow policy names, yet who are denied, excepted or revoked. */
   refused: Holder[];
 }
 
@@ -102,7 +102,7 @@ function isAt(use: Use, path: ResourcePath): boolean {
   return path.length === 0 ? used.length === 0 : path.every((name, level) => name === used[level]);
 }
 
-/** Whether an allowance for what is asked names the client, so that its refusal would surprise. */
+/** Whether an allow policy for what is asked names the client, so that its refusal would surprise. */
 function isPassedOver(
   request: Request,
   relevant: readonly RelevantPolicy[],

@@ -48,7 +48,7 @@ export interface CompiledPolicy {
   deny?: true;
   /** Kept so that an explanation can point to it. */
   disabled?: true;
-  /** For an allowance, with the types that it implies. */
+  /** For an allow policy, with the types that it implies. */
   access: AccessMask;
   subjects: number[];
   resources?: string[][];

@@ -33,7 +33,7 @@ export interface Explanation extends Decision {
   needs: Access[];
   /** Outermost first. Empty where the policies were not consulted. */
   levels: LevelFinding[];
-  /** For silence: the allowances that almost applied. */
+  /** If no policy allows it: the allow policies that almost applied. */
   nearMisses: NearMiss[];
 }
 
@@ -92,7 +92,7 @@ function subscriptionOf({ demand }: Case, request: Request): Subscription {
   return demand.reach === 'everything-inside' ? undefined : ANY_SUBSCRIPTION;
 }
 
-/** What a reader of the denial alone would not see. */
+/** What a reader of the deny policy alone would not see. */
 function caveat(denial: IndexedPolicy, { demand }: Case, client: Principal): string {
   const { addresses, exceptAddresses, subjects } = denial.policy;
   if (demand.reach === 'everything-inside') return ', or something that this call could reach';

@@ -7,7 +7,7 @@ import { oneOf, quote } from './problem.ts';
 import { covers, type ResourcePattern, spans, touches } from './resource.ts';
 import { formatTime } from './time.ts';
 
-/** The conditions that an allowance can fail, in the order in which a miss is worth showing. */
+/** The conditions that an allow policy can fail, in the order in which a miss is worth showing. */
 export const CONDITIONS = [
   'enabled',
   'time',
@@ -22,7 +22,7 @@ export const CONDITIONS = [
 
 type Condition = (typeof CONDITIONS)[number];
 
-/** An allowance that would have applied but for one or two conditions. */
+/** An allow policy that would have applied but for one or two conditions. */
 export interface NearMiss {
   policy: string;
   /** Each `why` completes a sentence that begins with the policy's name. */
@@ -38,7 +38,7 @@ interface Inquiry extends Case {
 const SHOWN = 5;
 const NAMES_SHOWN = 4;
 
-/** Of an allowance's subject, resource and access, a near miss gets at most one wrong. */
+/** Of an allow policy's subject, resource and access, a near miss gets at most one wrong. */
 const ESSENTIALS: readonly Condition[] = ['access', 'subject', 'resource'];
 
 const SUFFICES = {
@@ -48,7 +48,7 @@ const SUFFICES = {
   'everything-inside': spans,
 };
 
-/** The allowances that came closest to granting a request, the closest first. */
+/** The allow policies that came closest to granting a request, the closest first. */
 export function nearMisses(inquiry: Inquiry): NearMiss[] {
   const { engine, onCluster, path, client } = inquiry;
   const depthMatched = (resource: ResourcePattern) =>
@@ -104,7 +104,7 @@ function holds(condition: Condition, rule: IndexedPolicy, inquiry: Inquiry): boo
   }
 }
 
-/** The excepted resource that takes the request out of an allowance. */
+/** The excepted resource that takes the request out of an allow policy. */
 function exception(
   rule: IndexedPolicy,
   { demand, path, client }: Inquiry,

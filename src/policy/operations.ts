@@ -18,13 +18,13 @@ export interface Operation {
   /** The weakest sufficient access types. One of them must be granted. */
   needs: readonly Access[];
   reach: Reach;
-  /** For a bulk call: a denial of one of these inside its scope refuses it. */
+  /** For a bulk call: a deny policy of one of these inside its scope refuses it. */
   blockedBy?: readonly Access[];
   /** On this one topic, it is open to whoever has one of these types anywhere. */
   open?: { topic: string; to: readonly Access[] };
 }
 
-/** Pulsar's own topics. An allowance reaches one only by spelling out the topic's name. */
+/** Pulsar's own topics. An allow policy reaches one only by spelling out the topic's name. */
 export const SYSTEM_TOPICS = [
   '*/*/__change_events',
   '*/*/__transaction_buffer_snapshot*',
@@ -74,7 +74,7 @@ function bulk(on: Level, need: Access, blockedBy: readonly Access[]): Operation 
   return { on, needs: [need], reach: 'everything-inside', blockedBy };
 }
 
-// Many administrative calls begin with a lookup, so it must survive a denial of the data types.
+// Many administrative calls begin with a lookup, so it must survive a deny policy of the data types.
 define('topic.%', 'LOOKUP', { ...anySubscription(...USE, ...ADMINISTRATION), open: COORDINATOR });
 define('topic.%', 'LOOKUP_OR_CREATE', {
   ...anySubscription('produce', 'consume'),

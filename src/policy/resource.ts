@@ -78,7 +78,7 @@ export function readResourcePattern(text: string): ResourcePattern {
   });
 }
 
-/** Such a policy would never match, which for a denial means a silent hole. */
+/** Such a policy would never match, which for a deny policy means a silent hole. */
 function refusePartition({ source }: Pattern): void {
   const topic = source.replace(/-partition-[*?]+$/, '-partition-0');
   if (withoutPartition(topic) === topic) return;

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { InputError, parseResourceName } from '../policy/index.ts';
 import type { Connection } from './connection.ts';
 import { AdminError } from './error.ts';

@@ -1,5 +1,5 @@
 import { fileURLToPath } from 'node:url';
-import { z } from 'zod';
+import * as z from 'zod';
 import { type PulsarSettings, SettingsFileError } from './settings.ts';
 
 /** Gives the text of a file that a setting names. */

@@ -6,7 +6,7 @@ export interface Gap {
   id: string;
   problem: string;
   remedy: string;
-  /** The first release of each line that has closed it, oldest first. Later lines never had it. */
+  /** The first release of each version that has closed it, oldest first. Later ones never had it. */
   closedIn?: readonly string[];
   /** It matters only where this is in use. */
   needs?: Feature;
@@ -15,7 +15,7 @@ export interface Gap {
   advisories?: readonly string[];
 }
 
-/** The first releases with the authorization fixes of 2026. Lines 3.0 and 3.3 got none. */
+/** The first releases with the authorization fixes of 2026. Pulsar 3.0 and 3.3 got none. */
 export const PATCHED = ['4.0.14', '4.2.5', '5.0.0'] as const;
 
 export const FORWARD_CREDENTIALS =

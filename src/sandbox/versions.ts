@@ -1,11 +1,11 @@
-/** The release of each Pulsar line that the sandbox runs, oldest first. */
+/** The release of each Pulsar version that the sandbox runs, oldest first. */
 export const PULSAR_VERSIONS = ['3.0.7', '3.3.6', '4.0.8', '4.2.4', '5.0.2'] as const;
 
 export type PulsarVersion = (typeof PULSAR_VERSIONS)[number];
 
 export const DEFAULT_VERSION: PulsarVersion = '4.2.4';
 
-/** The one proxy that the sandbox runs. It works in front of every line's broker. */
+/** The one proxy that the sandbox runs. It works in front of every version's broker. */
 export const PROXY_VERSION: PulsarVersion = '4.0.8';
 
 /** Finds the release that `text` names, in full (`4.2.4`) or by its line (`4.2`). */

@@ -1,5 +1,5 @@
 import type { FastifyError, FastifyReply, FastifyRequest, FastifySchemaCompiler } from 'fastify';
-import type { z } from 'zod';
+import type * as z from 'zod';
 import { STATUSES } from '../api/errors.ts';
 import { invalid, Refusal } from '../changes/index.ts';
 import { readWith } from '../policy/index.ts';

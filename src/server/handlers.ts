@@ -1,5 +1,5 @@
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { z } from 'zod';
+import * as z from 'zod';
 import { CONTRACT, type EndpointContract, PARAMETERS } from '../api/contract.ts';
 import { ENDPOINTS } from '../api/endpoints.ts';
 import { errorSchema } from '../api/errors.ts';

@@ -1,4 +1,4 @@
-// The short suite: what must hold of the one JAR on every Pulsar line.
+// The short suite: what must hold of the one JAR on every Pulsar version.
 
 import { beforeAll, expect, test } from 'vitest';
 import { tokenId } from '../../src/oidc/index.ts';

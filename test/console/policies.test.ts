@@ -26,7 +26,7 @@ async function open(path: string, policies: object[] = [], { source, expected } 
 }
 
 describe.skipIf(!hasChromium)('the editor', () => {
-  test('shows each mistake at its field, and saves once they are mended', async () => {
+  test('shows each mistake at its field, and saves once they are fixed', async () => {
     const { service, page, stored, dialog } = await open('/policies/new');
     await add(page, 'Addresses', 'db.example.com');
     await field(page, 'Valid until').fill('2031-02-01 00:00');

@@ -2,7 +2,7 @@
 import { expect, test } from 'vitest';
 import { loadProgram } from '../../src/cli/program.ts';
 import { OPERATIONS, SYSTEM_TOPICS } from '../../src/policy/index.ts';
-import { table } from './pages.ts';
+import { read, table } from './pages.ts';
 
 const code = (names, separator = ', ') => names.map((name) => `\`${name}\``).join(separator);
 
@@ -109,4 +109,22 @@ test('every command shows an example in its help', async () => {
     (command) => !/\nExamples?:\n/.test(helpOf(command)),
   );
   expect(bare.map(fullName)).toEqual([]);
+});
+
+test('the linter enforces the table of imports in CONTRIBUTING.md', () => {
+  const rows = [
+    ...read('CONTRIBUTING.md').matchAll(/^\| `((?:src\/)?\w+)\/?` \| .* \| (.+) \|$/gm),
+  ];
+  const folders = rows.flatMap(([, path]) => /^src\/(\w+)/.exec(path)?.[1] ?? []);
+  const promised = rows
+    .filter(([, , allowed]) => allowed !== 'all')
+    .map(([, path, allowed]) => [
+      `${path}/**`,
+      folders.filter((it) => `src/${it}` !== path && !allowed.split(', ').includes(it)).sort(),
+    ]);
+  const enforced = JSON.parse(read('biome.json')).overrides.map(({ includes, linter }) => {
+    const [{ group }] = linter.rules.style.noRestrictedImports.options.patterns;
+    return [includes[0], /{(.*)}/.exec(group[0])[1].split(',').sort()];
+  });
+  expect(enforced).toEqual(promised);
 });

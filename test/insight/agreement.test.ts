@@ -183,7 +183,7 @@ test('no decision cites a policy that is said never to apply', () => {
     const idle = warnings(service.state, NOW).map(
       ({ path }) => service.state.policies[path[1]].name,
     );
-    // No pattern excepts the anonymous role from a denial, and a file does not say which role that is.
+    // No pattern excepts the anonymous role from a deny policy, and a file does not say which role that is.
     const cited = questions
       .filter((it) => it.at >= NOW && it.user !== broker.anonymousUserRole)
       .map((it) => service.engine.decide(it, broker).policy);

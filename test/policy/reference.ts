@@ -90,7 +90,7 @@ export function decide(state, question, broker) {
     SYSTEM_TOPICS.some(covers(topic)) &&
     !policy.resources.some((it) => covers(topic)(it) && isLiteral(it.split('/')[2] ?? '*'));
 
-  /** A denial wins, an allowance grants, silence refuses; one sufficient type is enough. */
+  /** A deny policy wins, an allow policy grants, silence refuses; one sufficient type is enough. */
   function weigh(needs, applying) {
     const saying = (effect, types) =>
       applying.find((policy) => policy[effect] && names(policy, types));

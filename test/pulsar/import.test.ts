@@ -1,4 +1,4 @@
-// What a broker's random grants do not reach; test/broker/moving-in has the proof on a real one.
+// What a broker's random grants do not reach; test/broker/migration has the proof on a real one.
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { compile, Engine, formatPolicySet, parsePolicyFiles } from '../../src/policy/index.ts';
@@ -131,8 +131,8 @@ test('topics with the same grants share a policy, up to the longest list that on
   expect(policies.map((it) => it.resources.length)).toEqual([10_000, 1]);
 });
 
-test('docs/moving-in.md lists every difference with its effect', () => {
-  const page = readFileSync(new URL('../../docs/moving-in.md', import.meta.url), 'utf8');
+test('docs/migration.md lists every difference with its effect', () => {
+  const page = readFileSync(new URL('../../docs/migration.md', import.meta.url), 'utf8');
   for (const [kind, { effect }] of Object.entries(DIFFERENCES)) {
     expect(page).toContain(`| \`${kind}\` | ${effect} |`);
   }

@@ -5,7 +5,7 @@ import { Grant } from '../editor/grant.tsx';
 import { askedOf } from '../why/question.ts';
 import { explanationLink, questionOf } from './events.ts';
 
-/** Leads from an event to its explanation and, if silence refused it, to a policy that allows it. */
+/** Leads from an event to its explanation and, if no policy allowed it, to one that does. */
 export function EventActions({ event, inRow }: { event: AuditEvent; inRow?: boolean }) {
   const explanation = explanationLink(event);
   const size = inRow ? 'compact-xs' : 'xs';

@@ -4,7 +4,7 @@ import { ACCESS_TYPES, type Access, APPLIES_TO, withImplied } from '../../../src
 import { useRights } from '../../api/scope.ts';
 import styles from './editor.module.css';
 
-/** What a tenant's owner may not allow, since it reaches past denials. */
+/** What a tenant's owner may not allow, since it reaches past deny policies. */
 export const RESERVED: readonly Access[] = [
   'functions',
   'sources',
@@ -32,7 +32,7 @@ export function AccessField({ denies, onClusters, value, error, onChange }: Prop
   const chosen = ACCESS_TYPES.filter((type) => value.includes(type));
   const implied = withImplied(chosen).filter((type) => !value.includes(type));
   const note = denies
-    ? 'A denial removes only the types that it names.'
+    ? 'A deny policy removes only the types that it names.'
     : implied.length > 0 && `This also gives ${implied.join(', ')}.`;
   return (
     <Input.Wrapper

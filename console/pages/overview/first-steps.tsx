@@ -21,8 +21,8 @@ export function FirstSteps() {
       <Step title="Say who may do what" isDone={policies > 0}>
         <Text c="dimmed">
           <Prose>
-            Silence refuses, so write policies first. `beamgate import` makes them from the grants
-            that a cluster already has.
+            What no policy allows is refused, so write policies first. `beamgate import` makes them
+            from the grants that a cluster already has.
           </Prose>
         </Text>
         {administer && (

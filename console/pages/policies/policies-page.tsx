@@ -72,7 +72,7 @@ export function PoliciesPage() {
   return (
     <Page
       title="Policies"
-      about="A denial wins, and silence refuses. Order never matters."
+      about="A deny policy wins, and what no policy allows is refused. Order never matters."
       actions={create}
     >
       {current.policies === 0 ? (

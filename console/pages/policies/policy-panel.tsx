@@ -58,7 +58,9 @@ function Details({ item, onDelete }: { item: PolicyItem; onDelete: () => void })
         <Validity policy={policy} />
       </Group>
       <Managed sources={sources} />
-      {editPolicies && !mayChange && <Notice>Only an administrator can change this denial.</Notice>}
+      {editPolicies && !mayChange && (
+        <Notice>Only an administrator can change this deny policy.</Notice>
+      )}
       <CodeBlock label="the policy as YAML">{formatPolicy(policy)}</CodeBlock>
       <Group gap="xs">
         {mayChange && (

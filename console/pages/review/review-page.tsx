@@ -17,7 +17,7 @@ import { ACCESS, GRANTS, SUPERUSERS } from './columns.tsx';
 import styles from './review.module.css';
 
 const FINDINGS = {
-  unused: { label: 'Unused allowances', about: 'No recorded use needs them' },
+  unused: { label: 'Unused allow policies', about: 'No recorded use needs them' },
   endingSoon: { label: 'Ending soon', about: 'Within 30 days' },
   superusers: { label: 'Superusers', about: 'They pass every check' },
 };

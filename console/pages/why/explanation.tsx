@@ -59,7 +59,7 @@ export function Explanation({ result }: { result: CheckResult }) {
         <Section
           title="Level by level"
           about={
-            <Prose>{`it takes ${EITHER.format(needs.map((type) => `\`${type}\``))}. A denial at any level refuses, an allowance at any level grants, and silence refuses.`}</Prose>
+            <Prose>{`it takes ${EITHER.format(needs.map((type) => `\`${type}\``))}. A deny policy at any level refuses, and an allow policy at any level grants. With neither, it is refused.`}</Prose>
           }
         >
           <ol className={styles.levels}>
@@ -70,7 +70,7 @@ export function Explanation({ result }: { result: CheckResult }) {
         </Section>
       )}
       {nearMisses.length > 0 && (
-        <Section title="Near misses" about="The allowances that came closest.">
+        <Section title="Near misses" about="The allow policies that came closest.">
           <Table label="Near misses" columns={NEAR_MISSES} rows={nearMisses} />
         </Section>
       )}

@@ -14,7 +14,7 @@ const CASES_SHOWN = 10;
 const PROGRESS_MS = 1000;
 
 export default clusterOptions(new Command('import'))
-  .helpGroup('Moving in:')
+  .helpGroup('Migration:')
   .summary("Write a live cluster's grants as a policy file")
   .description(
     "Write a live cluster's grants as a policy file, and list where it decides otherwise. It only reads from Pulsar, as a superuser.",

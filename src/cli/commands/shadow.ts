@@ -25,7 +25,7 @@ export default recordedOptions(
     'beamgate shadow --tenant sales --fail-on break',
   ),
 )
-  .helpGroup('Moving in:')
+  .helpGroup('Migration:')
   .addOption(failOnOption(GATES))
   .action(async (options: RecordedOptions & GateOptions) => {
     const report = await connectToService(options).shadowReport(queryOf(options));

@@ -59,7 +59,8 @@ function show(inspection: Inspection): void {
     return;
   }
   const { principal, groups, id } = inspection.token;
-  const unknown = 'unknown, so no `token-group:` allowance applies, and every such denial does';
+  const unknown =
+    'unknown, so no `token-group:` allow policy applies, and every such deny policy does';
   print(`valid: signs in as \`${principal}\``, 'green');
   print(`groups: ${groups ? groups.join(', ') || 'none' : unknown}`);
   print(`token id: ${id}`);

@@ -44,7 +44,7 @@ export default serviceCommand(
     else print('Nobody can.');
     if (answer.refused.length > 0) {
       print();
-      print('Named by an allowance, yet refused:', 'bold');
+      print('Named by an allow policy, yet refused:', 'bold');
       printHolders(answer.refused, operation);
     }
     noteCaveats(answer);

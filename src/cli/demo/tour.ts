@@ -27,7 +27,7 @@ const beforeTheFirstSnapshot: Scene = async ({ stack }, say) => {
 };
 
 const namespaceGrant: Scene = async ({ stack }, say) => {
-  say.heading('A grant covers a namespace, and a denial inside it wins');
+  say.heading('An allow policy covers a namespace, and a deny policy inside it wins');
   const [alice, billing] = [await stack.client('alice'), await stack.client('billing')];
   for (const [topic, label] of [
     [PLACED, PLACED],
@@ -129,7 +129,7 @@ const changes: Scene = async ({ stack, policies }, say) => {
 };
 
 const auditTrail: Scene = async ({ stack }, say) => {
-  say.heading('All of it is in the audit trail, where repeats fold into one event');
+  say.heading('All of it is in the audit trail, where repeated events are grouped');
   const alice = await stack.client('alice');
   await say.allowed('alice', 'opens 25 producers', () =>
     Promise.all(Array.from({ length: 25 }, () => alice.producer('sales/orders/burst'))),

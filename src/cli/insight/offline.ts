@@ -1,5 +1,5 @@
 import { Option } from 'commander';
-import type { z } from 'zod';
+import type * as z from 'zod';
 import { type QueryContext, Service } from '../../insight/index.ts';
 import { DEFAULT_BROKER, readWith } from '../../policy/index.ts';
 import { Failure } from '../failure.ts';

@@ -15,7 +15,7 @@ export interface Ruling {
   via?: string;
   /** Empty if the access is there in all circumstances. */
   dependsOn: Factor[];
-  /** The denials that take it away in some of them. */
+  /** The deny policies that take it away in some of them. */
   limitedBy?: string[];
   /** That policy's own limits. */
   subscriptions?: string[];

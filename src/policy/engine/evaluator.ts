@@ -11,10 +11,10 @@ import {
 import type { Principal } from './principal.ts';
 import { ResourceIndex } from './resource-index.ts';
 
-/** The allowance that grants, the denial that refuses, or undefined for silence. */
+/** The allow policy that grants, the deny policy that refuses, or undefined if none does. */
 export type DecidingPolicy = IndexedPolicy | undefined;
 
-/** Weighs a client's allowances against its denials, over one tree of names. */
+/** Weighs a client's allow policies against its deny policies, over one tree of names. */
 export class Evaluator {
   readonly #index: ResourceIndex;
   readonly #systemTopics: readonly ResourcePattern[];
@@ -67,7 +67,7 @@ export class Evaluator {
     );
   }
 
-  /** Tries a sample topic from each allowance, and from each hole in a denial. */
+  /** Tries a sample topic from each allow policy, and from each hole in a deny policy. */
   #anythingInside(needs: AccessMask, scope: ResourcePath, client: Principal): DecidingPolicy {
     const { user } = client;
     const openings = (rule: IndexedPolicy) =>
@@ -114,7 +114,7 @@ export class Evaluator {
   }
 }
 
-/** A denial is cited only where it mattered, or where it leaves no sufficient type to allow. */
+/** A deny policy is cited only where it mattered, or where it leaves no sufficient type to allow. */
 function weigh(needs: AccessMask, rules: readonly IndexedPolicy[]): DecidingPolicy {
   let allowed = 0;
   let denied = 0;

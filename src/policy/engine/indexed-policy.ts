@@ -5,7 +5,7 @@ import { Pattern } from '../pattern.ts';
 import { covers, type ResourcePath, type ResourcePattern } from '../resource.ts';
 import type { Principal } from './principal.ts';
 
-/** Asks about no subscription in particular: a limited allowance counts, a limited denial does not. */
+/** Asks about no subscription in particular: a limited allow policy counts, a limited deny policy does not. */
 export const ANY_SUBSCRIPTION = Symbol('any subscription');
 
 /** A subscription's name, or undefined for all of them. */
@@ -27,8 +27,8 @@ export function createParser(): Parser {
 }
 
 /**
- * A policy, ready to be matched. What is unknown resolves toward refusal: it fails an allowance and
- * satisfies a denial, and inside `except` the other way round.
+ * A policy, ready to be matched. What is unknown resolves toward refusal: it fails an allow policy and
+ * satisfies a deny policy, and inside `except` the other way round.
  */
 export class IndexedPolicy {
   readonly policy: CompiledPolicy;
@@ -102,7 +102,7 @@ export class IndexedPolicy {
     return this.exceptResources.some((resource) => covers(resource, path, user));
   }
 
-  /** Whether it names this topic letter for letter, as an allowance must to reach a system topic. */
+  /** Whether it names this topic letter for letter, as an allow policy must to reach a system topic. */
   spellsOut(path: ResourcePath, user: string): boolean {
     return this.resources.some(
       (resource) => resource[2]?.literal !== undefined && covers(resource, path, user),

@@ -50,7 +50,7 @@ export function* addresses(installation: Installation): Generator<Trap> {
   yield {
     id: 'addresses-behind-proxy',
     where: 'the policies',
-    problem: `${listed(policies)} ask about addresses, which a proxy does not pass on: its clients fail such allowances and meet such denials`,
+    problem: `${listed(policies)} ask about addresses, which a proxy does not pass on: for its clients no such allow policy applies, and every such deny policy does`,
     fix: 'have those clients connect to the brokers, or limit addresses at the proxy',
   };
 }

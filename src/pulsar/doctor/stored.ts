@@ -1,6 +1,6 @@
 // What an earlier version stored, and this one would refuse. It stays in force as it was written.
 
-import type { z } from 'zod';
+import type * as z from 'zod';
 import {
   groupMembersSchema,
   policySchema,

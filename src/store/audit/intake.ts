@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Refusal } from '../../changes/index.ts';
 import { insertAll } from '../database.ts';
 import { EVENT_KINDS } from './model.ts';

@@ -23,7 +23,7 @@ import org.slf4j.LoggerFactory;
  * worker. It needs neither Beamgate's authorizer nor its server.
  *
  * <p>No method that names a servlet type is overridden: those moved from {@code javax} to {@code
- * jakarta} in Pulsar 5.0, and one JAR serves every line.
+ * jakarta} in Pulsar 5.0, and one JAR serves every version.
  */
 public final class BeamgateOidcProvider implements AuthenticationProvider {
   private static final Logger LOG = LoggerFactory.getLogger(BeamgateOidcProvider.class);

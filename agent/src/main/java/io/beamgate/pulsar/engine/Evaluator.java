@@ -8,8 +8,8 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Weighs a client's allowances against its denials, over one tree of names. Its verdict is the
- * allowance that grants, the denial that refuses, or null for silence.
+ * Weighs a client's allow policies against its deny policies, over one tree of names. Its verdict
+ * is the allow policy that grants, the deny policy that refuses, or null if none does.
  */
 final class Evaluator {
   private final ResourceIndex index;
@@ -56,7 +56,9 @@ final class Evaluator {
         conditions -> !conditions.deny || !conditions.limitSubscriptions());
   }
 
-  /** A denial is cited only where it mattered, or where it leaves no sufficient type to allow. */
+  /**
+   * A deny policy is cited only where it mattered, or where it leaves no sufficient type to allow.
+   */
   private @Nullable Match weigh(
       int needs,
       Resource resource,
@@ -90,7 +92,7 @@ final class Evaluator {
     return false;
   }
 
-  /** Tries a sample topic from each allowance, and from each hole in a denial. */
+  /** Tries a sample topic from each allow policy, and from each hole in a deny policy. */
   private @Nullable Match anythingInside(int needs, Resource scope, Principal client) {
     List<Match> matches = index.all(client);
     matches.removeIf(it -> it.among(needs) == 0 || openings(it, scope, client).isEmpty());

@@ -14,8 +14,8 @@ import org.jspecify.annotations.Nullable;
  * All that a policy says but its name, subjects and resources. Policies with equal terms share one
  * object, which a decision therefore finds in the processor's cache.
  *
- * <p>What is unknown resolves toward refusal: it fails an allowance and satisfies a denial, and
- * inside {@code except} the other way round.
+ * <p>What is unknown resolves toward refusal: it fails an allow policy and satisfies a deny policy,
+ * and inside {@code except} the other way round.
  */
 final class PolicyConditions {
   private static final ObjectMapper JSON = new ObjectMapper();

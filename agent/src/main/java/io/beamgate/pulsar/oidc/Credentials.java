@@ -16,7 +16,7 @@ public final class Credentials {
   /** What a WebSocket service names in place of a client. Pulsar then checks only the service. */
   public static final String NO_CLIENT = "__websocket_dummy_original_principle";
 
-  /** Pulsar 5.0's stand-in for a client behind a proxy. Older lines lack the class. */
+  /** Pulsar 5.0's stand-in for a client behind a proxy. Older versions lack the class. */
   private static final String FORWARDED =
       "org.apache.pulsar.broker.authentication.AuthenticationDataForwarded";
 

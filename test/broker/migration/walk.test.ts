@@ -1,4 +1,4 @@
-// The steps of docs/moving-in.md, in order, on one broker that begins under Pulsar's own provider.
+// The steps of docs/migration.md, in order, on one broker that begins under Pulsar's own provider.
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { generate } from 'selfsigned';
@@ -199,7 +199,7 @@ describe('with a producer and a consumer at work throughout', () => {
     sinceRestart = await traffic.disconnections();
   });
 
-  test('the report names the clients granted since the import, and suggest mends one', async () => {
+  test('the report names the clients granted since the import, and suggest fixes one', async () => {
     await grant('sales/orders', 'reporting', 'consume');
     await grant('hr/pay', 'temp', 'produce');
     await (await h.client('reporting')).subscribe(ORDERS, 'reports');
