@@ -34,7 +34,7 @@ export const suiteSchema = z
     tenantModes: z.record(z.string(), word('tenant mode', ['enforce', 'shadow'])).optional(),
     revocations: z.array(revocationOf(typedUserSchema.pipe(userSchema))).optional(),
     broker: brokerSchema.optional(),
-    at: timeSchema.describe('When the requests are asked; by default, now.').optional(),
+    at: timeSchema.describe('When the requests are made; by default, now.').optional(),
     tests: listOf(testSchema),
   })
   .meta({ title: 'Beamgate test file' });

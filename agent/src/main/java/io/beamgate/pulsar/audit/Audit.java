@@ -39,7 +39,7 @@ public final class Audit {
 
   private final Set<Way> announced =
       Collections.newSetFromMap(
-          Caffeine.newBuilder().maximumSize(10_000).<Way, Boolean>build().asMap());
+          Caffeine.newBuilder().maximumSize(100_000).<Way, Boolean>build().asMap());
   private final Queue<Event.Decided> unfolded = new MpscAtomicArrayQueue<>(MAX_UNFOLDED);
   private final Folds folds = new Folds();
   private final BlockingQueue<Event> refusals = new ArrayBlockingQueue<>(MAX_WAITING_REFUSALS);
@@ -138,6 +138,9 @@ public final class Audit {
   private synchronized void writeDue(List<Event> events) {
     for (int left = unfolded.size(); left > 0; left--) {
       Event.Decided allowed = unfolded.remove();
+      if (folds.repeat(allowed.access(), allowed.time())) {
+        continue;
+      }
       if (isNews(allowed.access())) {
         events.add(allowed);
       } else {

@@ -41,6 +41,12 @@ final class Folds {
   private final Map<DecidedRequest, Fold> open = new ConcurrentHashMap<>();
   private final Queue<Fold> oldestFirst = new ConcurrentLinkedQueue<>();
 
+  /** Counts an access if its fold is open, and says whether it was. */
+  boolean repeat(DecidedRequest access, long now) {
+    Fold fold = open.get(access);
+    return fold != null && fold.repeat(now);
+  }
+
   /** Counts an access. False if there is no room for it. */
   boolean add(DecidedRequest access, long now) {
     while (true) {

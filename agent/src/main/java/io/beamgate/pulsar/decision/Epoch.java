@@ -57,9 +57,12 @@ public final class Epoch {
   }
 
   Decision decide(Request request, long now) {
-    // Any other decision takes no longer than finding it in the cache would.
-    boolean isCostly = engine != null && engine.searches(request.operation());
-    if (kept == null || !isCostly || now < start || lengthOf(request) > MAX_KEPT_LENGTH) {
+    // Keeping any other decision saves a fraction of a microsecond, and slows a cut-off pass.
+    if (kept == null
+        || engine == null
+        || !engine.searches(request.operation())
+        || now < start
+        || lengthOf(request) > MAX_KEPT_LENGTH) {
       return decideAfresh(request, now);
     }
     Decision decision = kept.getIfPresent(request);

@@ -63,7 +63,7 @@ public final class Engine {
       return new Decision(Reason.UNKNOWN_OPERATION, null, shadowed);
     }
     Principal client = directory.identify(request, broker, now);
-    Match admin = onCluster(clusterAdmin, broker.cluster(), client);
+    Match admin = clusters.decideOnCluster(clusterAdmin, broker.cluster(), client);
     if (admin != null && !admin.denies()) {
       return new Decision(Reason.CLUSTER_ADMIN, admin.name(), shadowed);
     }
@@ -73,9 +73,10 @@ public final class Engine {
 
     Match deciding =
         switch (demand.on()) {
-          case OWN_CLUSTER -> onCluster(demand, broker.cluster(), client);
+          case OWN_CLUSTER -> clusters.decideOnCluster(demand, broker.cluster(), client);
           case CLUSTER ->
-              onCluster(demand, requireNonNullElse(resource.cluster(), broker.cluster()), client);
+              clusters.decideOnCluster(
+                  demand, requireNonNullElse(resource.cluster(), broker.cluster()), client);
           case TENANT, NAMESPACE, TOPIC ->
               resources.decide(demand, resource, namedSubscription(request), client);
         };
@@ -117,11 +118,6 @@ public final class Engine {
       return Reason.PROXY_AS_TENANT_ADMIN;
     }
     return request.purpose() == Request.Purpose.FOR_CLIENT ? Reason.PROXY : null;
-  }
-
-  /** Clusters have a tree of their own, one level deep. */
-  private @Nullable Match onCluster(Demand demand, String cluster, Principal client) {
-    return clusters.decide(demand, Resource.tenant(cluster), null, client);
   }
 
   private static @Nullable String namedSubscription(Request request) {

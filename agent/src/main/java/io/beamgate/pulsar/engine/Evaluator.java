@@ -42,6 +42,18 @@ final class Evaluator {
     };
   }
 
+  /** The same in the tree of clusters, where few clients have any policy and none has many. */
+  @Nullable Match decideOnCluster(Demand demand, String cluster, Principal client) {
+    List<Match> matches = index.all(client);
+    if (matches.isEmpty()) {
+      return null;
+    }
+    Resource resource = Resource.tenant(cluster);
+    matches.removeIf(
+        match -> match.resources().stream().noneMatch(it -> it.covers(resource, client.user)));
+    return weigh(matches, demand.needs());
+  }
+
   private static boolean isTopic(List<String> path, Resource resource) {
     return path.get(2).equals(resource.topic())
         && path.get(1).equals(resource.namespace())
@@ -56,9 +68,6 @@ final class Evaluator {
         conditions -> !conditions.deny || !conditions.limitSubscriptions());
   }
 
-  /**
-   * A deny policy is cited only where it mattered, or where it leaves no sufficient type to allow.
-   */
   private @Nullable Match weigh(
       int needs,
       Resource resource,
@@ -67,10 +76,14 @@ final class Evaluator {
     List<Match> matches = index.covering(resource, client);
     matches.removeIf(
         match ->
-            match.among(needs) == 0
-                || !fitsSubscription.test(match.conditions())
+            !fitsSubscription.test(match.conditions())
                 || match.conditions().exceptResource(resource, client.user)
                 || (!match.denies() && isBarredFromSystemTopic(match, resource, client.user)));
+    return weigh(matches, needs);
+  }
+
+  /** Cites a deny policy only where it mattered, or where it leaves no sufficient type to allow. */
+  private static @Nullable Match weigh(List<Match> matches, int needs) {
     int allowed = 0;
     int denied = 0;
     for (Match match : matches) {
