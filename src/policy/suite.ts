@@ -44,7 +44,7 @@ export interface Expectation {
   name: string;
   file: string;
   line: number | undefined;
-  request: Request;
+  question: Request;
   expected: { allowed: boolean; policy?: string; code?: ReasonCode; shadowed?: boolean };
 }
 
@@ -92,7 +92,7 @@ export function parseSuites(source: SourceFile, options: SuiteOptions): Reading<
       name: test.name ?? [test.user, test.access ?? test.operation, test.resource].join(' ').trim(),
       file: source.file,
       line: document.locate({ path: ['tests', index], message: '' }).line,
-      request: toRequest(test, at ? Date.parse(at) : options.now),
+      question: toRequest(test, at ? Date.parse(at) : options.now),
       expected: {
         allowed: test.expect === 'allow',
         policy: test.policy,
@@ -114,7 +114,7 @@ export interface TestResult extends Expectation {
 export function runSuite({ state, broker, tests }: Suite): TestResult[] {
   const engine = new Engine(compile(state));
   return tests.map((test) => {
-    const actual = explain(engine, test.request, broker);
+    const actual = explain(engine, test.question, broker);
     const wanted = unmet(test.expected, actual);
     const outcome = actual.allowed ? 'allowed' : 'refused';
     return {

@@ -62,7 +62,7 @@ function crowded(state) {
 
 if (process.argv[2] === 'written') {
   for (const { state, broker, tests } of conformanceSuites()) {
-    const checks = tests.map(({ file, line, request: question, expected }) => ({
+    const checks = tests.map(({ file, line, question, expected }) => ({
       name: `${file}:${line}`,
       ...request(question),
       expected,
