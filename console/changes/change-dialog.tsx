@@ -55,7 +55,7 @@ export function ChangeDialog({ intent, opened, action, ...dialog }: Props) {
       submit={submit}
     >
       <Loaded query={query}>
-        {({ undoes }) => {
+        {({ undoes, warnings }) => {
           if (query.isError) return null;
           if (changes.length === 0) return <Notice>This would change nothing.</Notice>;
           return (
@@ -63,6 +63,11 @@ export function ChangeDialog({ intent, opened, action, ...dialog }: Props) {
               {isStale && <Stale current={stored} />}
               {stored && <Managed sources={stored.sources} />}
               {undoes.length > 0 && <Undone revisions={undoes} />}
+              {warnings.slice(0, DIFFS_SHOWN).map((warning) => (
+                <Notice key={warning} tone="warn">
+                  <Prose>{warning}</Prose>
+                </Notice>
+              ))}
               <Loaded query={impact}>{(answer) => <Impact impact={answer} />}</Loaded>
               <Changes changes={changes} />
               <MessageField />

@@ -37,6 +37,10 @@ const proposalSchema = z
     defaultSource: sourceSchema
       .optional()
       .describe('A name from a path. Without `source` it is used, unless it could mislead'),
+    formerSources: z
+      .array(z.string())
+      .optional()
+      .describe('Names under which the same files may have been applied'),
     takeOver: z.boolean().optional().describe('Also replace what another source manages'),
     exported: z
       .boolean()
@@ -94,15 +98,17 @@ const conditionsSchema = z.object({
   message,
 });
 
-const claims = z.array(itemName.extend({ source: z.string() }));
-
 const planSchema = z
   .object({
     revision: z.int().describe('The revision that the changes are against'),
     source: z.string().optional().describe('The one that the set is applied under'),
     changes: z.array(changeSchema),
-    shared: claims.describe('Items of the set that another source declares too'),
-    kept: claims.describe('Items that the source drops, and that stay in force for another'),
+    shared: z
+      .array(itemName.extend({ source: z.string() }))
+      .describe('Items of the set that another source declares too'),
+    warnings: z
+      .array(z.string())
+      .describe('Where other sources keep it from doing all that it seems to'),
     undoes: z
       .array(z.object({ revision: z.int(), time, author: z.string(), action: z.string() }))
       .describe('The later revisions that a rollback undoes, newest first'),

@@ -51,22 +51,20 @@ function contractFor<const Kind extends 'group' | 'role'>(
   };
 }
 
-const group = contractFor('group', groupMembersSchema);
-const role = contractFor('role', roleMembersSchema);
+/** Puts a kind before each key, as the names of these endpoints have it. */
+export function under<Kind extends 'group' | 'role', Parts extends object>(
+  kind: Kind,
+  parts: Parts,
+) {
+  const entries = Object.entries(parts).map(([name, part]) => [`${kind}.${name}`, part]);
+  return Object.fromEntries(entries) as {
+    [Name in keyof Parts & string as `${Kind}.${Name}`]: Parts[Name];
+  };
+}
 
 export const groupContract = {
-  'group.list': group.list,
-  'group.get': group.get,
-  'group.uses': group.uses,
-  'group.put': group.put,
-  'group.amend': group.amend,
-  'group.delete': group.delete,
-  'role.list': role.list,
-  'role.get': role.get,
-  'role.uses': role.uses,
-  'role.put': role.put,
-  'role.amend': role.amend,
-  'role.delete': role.delete,
+  ...under('group', contractFor('group', groupMembersSchema)),
+  ...under('role', contractFor('role', roleMembersSchema)),
 };
 
 type Contract = ReturnType<typeof contractFor<'group' | 'role'>>;

@@ -4,7 +4,6 @@ import { type PolicySet, quote } from '../policy/index.ts';
 import { type Actor, isOwner, sees } from './actor.ts';
 import type { Contents } from './contents.ts';
 import {
-  type Change,
   type Edit,
   type Item,
   type ItemName,
@@ -16,11 +15,10 @@ import {
   type Values,
 } from './item.ts';
 import { freeName } from './names.ts';
-import type { Claim, Plan } from './plan.ts';
-import type { Apply, Proposal } from './proposal.ts';
+import type { Apply } from './proposal.ts';
 import { refuseUndefined } from './references.ts';
 import { Refusal } from './refusal.ts';
-import { itemsOfSource, withoutSource } from './sources.ts';
+import { itemsOfSource, refuseIfTaken, withoutSource } from './sources.ts';
 
 /** An item as a file has it, and what the actor can see of the stored one. */
 interface Declaration extends ItemName<PolicyKind> {
@@ -45,6 +43,7 @@ export function applyEdits(current: Contents, apply: Apply, actor: Actor): Edit[
   const held = itemsOfSource(current, source, actor);
   if (apply.source === undefined) refuseMisleadingDefault(source, declared, held);
   else if (held.length === 0 && !apply.takeOver) refuseSecondName(apply, declared);
+  if (held.length === 0 && apply.set.policies.length > 0) refuseIfTaken(current, source, actor);
   const dropped = held.filter((item) => !keys.has(keyOf(item)) && !removals.has(keyOf(item)));
   const isCopy = ({ stored, value }: Declaration) =>
     stored?.source && !stored.sources.includes(source) && isSame(stored.value, value);
@@ -62,27 +61,7 @@ export function applyEdits(current: Contents, apply: Apply, actor: Actor): Edit[
   ];
 }
 
-/** Where an apply meets other sources. */
-export function sharingOf(
-  proposal: Proposal,
-  changes: readonly Change[],
-  after: Contents,
-): Pick<Plan, 'source' | 'shared' | 'kept'> {
-  const source =
-    proposal.type === 'apply' ? (proposal.source ?? proposal.defaultSource) : undefined;
-  if (proposal.type !== 'apply' || source === undefined) return { shared: [], kept: [] };
-  const others = ({ kind, name }: ItemName) =>
-    (after.get(kind, name)?.sources ?? [])
-      .filter((other) => other !== source)
-      .map((other) => ({ kind, name, source: other }) as Claim);
-  return {
-    source,
-    shared: declarationsOf(proposal.set).flatMap(others),
-    kept: changes.filter((it) => it.after?.sources.includes(source) === false).flatMap(others),
-  };
-}
-
-function declarationsOf({ groups, roles, policies }: PolicySet): Declaration[] {
+export function declarationsOf({ groups, roles, policies }: PolicySet): Declaration[] {
   return [
     ...Object.entries(groups).map(([name, value]) => ({ kind: 'group' as const, name, value })),
     ...Object.entries(roles).map(([name, value]) => ({ kind: 'role' as const, name, value })),
@@ -119,12 +98,13 @@ function refuseMisleadingDefault(
   const foreign = declared.find((it) => it.stored?.source && !it.stored.sources.includes(source));
   if (foreign?.stored?.source) {
     const other = foreign.stored.source;
+    const hint = declared.some((it) => it.stored?.sources.includes(source))
+      ? `if they are still those of source ${quote(source)}, add ${quote(`source: ${source}`)} to them, and both will declare it`
+      : `if these are that source's files, add ${quote(`source: ${other}`)} to them or pass it as \`--source\`; if not, state a source of their own`;
     throw new Refusal(
       'invalid',
       `the files state no source, and ${mention(foreign)} belongs to source ${quote(other)}`,
-      {
-        hint: `if these are that source's files, add ${quote(`source: ${other}`)} to them or pass it as \`--source\`; if not, state a source of their own`,
-      },
+      { hint },
     );
   }
   // Teams share groups, so where both sides have policies, only those show that the files are one.
@@ -144,13 +124,11 @@ function refuseMisleadingDefault(
 }
 
 /** Files that got a new source would leave the old one behind, to keep all that they later drop. */
-function refuseSecondName({ source, defaultSource = '' }: Apply, declared: readonly Declaration[]) {
-  if (!declared.some((it) => it.stored?.sources.includes(defaultSource))) return;
-  throw new Refusal(
-    'invalid',
-    `these files were applied before as source ${quote(defaultSource)}`,
-    {
-      hint: `first run \`beamgate source rename ${defaultSource} ${source}\`; if that source is somebody else's, have them do the same with a name of their own`,
-    },
-  );
+function refuseSecondName({ source, formerSources }: Apply, declared: readonly Declaration[]) {
+  const inUse = new Set(declared.flatMap((it) => it.stored?.sources ?? []));
+  const former = formerSources?.find((it) => inUse.has(it));
+  if (former === undefined) return;
+  throw new Refusal('invalid', `these files were applied before as source ${quote(former)}`, {
+    hint: `first run \`beamgate source rename ${former} ${source}\`; if that source is somebody else's, have them do the same with a name of their own`,
+  });
 }

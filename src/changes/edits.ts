@@ -49,6 +49,11 @@ export function itemEdits(current: Contents, edit: ItemEdit, actor: Actor): Edit
   if (written.name === old?.name) return [written];
   if (current.get(written.kind, written.name)) throw taken(current, written, actor);
   if (!old) return [written];
+  if (old.sources.length > 1) {
+    throw new Refusal('conflict', `several sources declare ${mention(old)} under that name`, {
+      hint: `rename it in the files of ${old.sources.map(quote).join(' and ')}`,
+    });
+  }
   // The sources follow a renamed policy, or nothing would ever remove it.
   return [
     { ...old, value: null },

@@ -1,40 +1,23 @@
 import { type Actor, isOwner } from './actor.ts';
-import { applyEdits, sharingOf } from './apply.ts';
+import { applyEdits } from './apply.ts';
 import { refuseIfOvertaken } from './conflicts.ts';
 import type { Contents } from './contents.ts';
 import { amendmentEdit, itemEdits, modeEdit, revocationEdit } from './edits.ts';
-import {
-  type Change,
-  type Edit,
-  type ItemName,
-  isDenyPolicy,
-  isSame,
-  type PolicyKind,
-} from './item.ts';
+import { type Change, type Edit, isDenyPolicy, isSame } from './item.ts';
 import { limitOwnersChanges, limitOwnersEdits } from './owner-limits.ts';
 import type { Proposal } from './proposal.ts';
 import { refuseOverQuota } from './quotas.ts';
 import { refuseBrokenReferences } from './references.ts';
 import { rollbackEdits, undoEdits } from './rollback.ts';
+import { type Sharing, sharingOf } from './sharing.ts';
 import { renamingEdits } from './sources.ts';
 
-/** An item, and another source that declares it. */
-export interface Claim extends ItemName<PolicyKind> {
-  source: string;
-}
-
 /** What a proposal does to a service. */
-export interface Plan {
+export interface Plan extends Sharing {
   before: Contents;
   /** The same as `before`, if nothing changes. */
   after: Contents;
   changes: Change[];
-  /** The source that an apply is made under. */
-  source?: string;
-  /** What its files declare, and other sources do too. */
-  shared: Claim[];
-  /** What its files have dropped, and stays in force for other sources. */
-  kept: Claim[];
 }
 
 export interface Circumstances {
@@ -62,7 +45,8 @@ export function planChange(
   refuseBrokenReferences(changes, after);
   refuseOverQuota(changes, current, after);
 
-  const plan = { before: current, after, changes, ...sharingOf(proposal, changes, after) };
+  const step = { before: current, after, changes };
+  const plan = { ...step, ...sharingOf(proposal, step, actor) };
   if (plannedOn && plannedOn.revision !== current.revision) {
     refuseIfOvertaken(planChange(plannedOn, proposal, actor, { now }), plan);
   }

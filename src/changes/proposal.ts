@@ -12,8 +12,10 @@ export interface Apply {
   set: PolicySet;
   /** The source that the user stated. What it declared before, and `set` lacks, is dropped. */
   source?: string;
-  /** What the source would be called otherwise. It is used only where it cannot mislead. */
+  /** Without that, a name from the files' path. It is used only where it cannot mislead. */
   defaultSource?: string;
+  /** Other names under which the same files may have been applied. */
+  formerSources?: readonly string[];
   takeOver?: boolean;
   /** The set is an export of all sources, so it does not declare the items of the others. */
   exported?: boolean;

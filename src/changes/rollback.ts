@@ -1,21 +1,19 @@
 // Going back. Revocations and modes always stay as they are.
 
-import { type Actor, sees } from './actor.ts';
+import { type Actor, isOwner, sees } from './actor.ts';
 import type { Contents } from './contents.ts';
 import { type Edit, type Item, type ItemName, isSame, keyOf, mention } from './item.ts';
 import type { Rollback, Undo } from './proposal.ts';
 import { Refusal } from './refusal.ts';
+import { successors } from './sources.ts';
 
 /** An item that exists keeps its sources, since a rollback changes nobody's files. */
 export function rollbackEdits(current: Contents, { past, policy }: Rollback, actor: Actor): Edit[] {
+  const renamed = successors(past, current);
   const restore = ({ kind, name }: ItemName): Edit => {
     const then = past.get(kind, name);
-    return {
-      kind,
-      name,
-      value: then?.value ?? null,
-      sources: (current.get(kind, name) ?? then)?.sources,
-    };
+    const sources = current.get(kind, name)?.sources ?? renamed(then?.sources ?? []);
+    return { kind, name, value: then?.value ?? null, sources };
   };
   if (policy === undefined) return differing(past, current, actor).map(restore);
 
@@ -30,17 +28,25 @@ export function rollbackEdits(current: Contents, { past, policy }: Rollback, act
 export function undoEdits(current: Contents, { before, after }: Undo, actor: Actor): Edit[] {
   const items = differing(before, after, actor);
   if (items.length === 0) {
-    throw new Refusal('invalid', `revision ${after.revision} changed no policy, group or role`, {
-      hint: 'for a revocation use `beamgate revoke undo`, and for a mode `beamgate service mode`',
-    });
+    throw new Refusal(
+      'invalid',
+      `revision ${after.revision} changed no ${isOwner(actor) ? 'policy in your tenants' : 'policy, group or role'}`,
+      {
+        hint: 'for a revocation use `beamgate revoke undo`, and for a mode `beamgate service mode`',
+      },
+    );
   }
+  const renamed = successors(before, current);
   return items.flatMap(({ kind, name }) => {
     const [old, made, now] = [before, after, current].map((it) => it.get(kind, name));
     const undone = undoneItem(old, made, now);
-    if (undone !== 'conflict') return undone ? { kind, name, ...undone } : [];
+    if (!undone) return [];
+    if (undone !== 'conflict') {
+      return { kind, name, ...undone, ...(!now && { sources: renamed(undone.sources ?? []) }) };
+    }
     const later =
       now && sees(actor, now)
-        ? `changed by ${now.updatedBy} in revision ${now.revision}`
+        ? `changed or declared by ${now.updatedBy} in revision ${now.revision}`
         : 'removed';
     throw new Refusal('conflict', `${mention({ kind, name })} has since been ${later}`, {
       hint: 'nothing was changed; undo that first, or restore single policies with `beamgate rollback --policy`',

@@ -1,5 +1,5 @@
 import { quote } from '../policy/index.ts';
-import { type Actor, sees } from './actor.ts';
+import { type Actor, isOwner, sees } from './actor.ts';
 import type { Contents } from './contents.ts';
 import type { Edit, Item, PolicyKind } from './item.ts';
 import type { SourceRenaming } from './proposal.ts';
@@ -12,6 +12,19 @@ export function itemsOfSource(
   actor: Actor,
 ): Item<PolicyKind>[] {
   return contents.policyItems.filter((item) => item.sources.includes(source) && sees(actor, item));
+}
+
+export function hasHiddenItems(contents: Contents, source: string, actor: Actor): boolean {
+  const isHidden = (item: Item) => item.sources.includes(source) && !sees(actor, item);
+  return isOwner(actor) && contents.policyItems.some(isHidden);
+}
+
+/** Under one name, an administrator's apply of either team's files would remove the other's items. */
+export function refuseIfTaken(contents: Contents, source: string, actor: Actor): void {
+  if (!hasHiddenItems(contents, source, actor)) return;
+  throw new Refusal('conflict', `the source name ${quote(source)} is taken outside your tenants`, {
+    hint: "state another, such as your tenant's name",
+  });
 }
 
 /** The edit that takes a source off an item, and leaves the item in force. */
@@ -30,7 +43,13 @@ export function renamingEdits(
       hint: '`beamgate source list` shows them',
     });
   }
+  if (hasHiddenItems(current, source, actor)) {
+    throw new Refusal('forbidden', `source ${quote(source)} has items outside your tenants`, {
+      hint: 'ask an administrator',
+    });
+  }
   if (to === null) return items.map((item) => withoutSource(item, source));
+  refuseIfTaken(current, to, actor);
   // The next apply of either's files would remove the other's items.
   if (itemsOfSource(current, to, actor).length > 0) {
     throw new Refusal('conflict', `there is already a source ${quote(to)}`, {
@@ -42,4 +61,22 @@ export function renamingEdits(
     writer: 'nobody',
     sources: item.sources.map((it) => (it === source ? to : it)),
   }));
+}
+
+export function sourcesIn(contents: Contents): Set<string> {
+  return new Set(contents.policyItems.flatMap((item) => item.sources));
+}
+
+/** Gives today's names for past sources. One was renamed if it is gone, and a new one has its items. */
+export function successors(past: Contents, current: Contents): (sources: string[]) => string[] {
+  const [then, now] = [sourcesIn(past), sourcesIn(current)];
+  const renamed = new Map<string, string>();
+  for (const { kind, name, sources } of past.policyItems) {
+    const today = current.get(kind, name)?.sources ?? [];
+    sources.forEach((source, at) => {
+      const heir = today[at];
+      if (!now.has(source) && heir !== undefined && !then.has(heir)) renamed.set(source, heir);
+    });
+  }
+  return (sources) => [...new Set(sources.map((it) => renamed.get(it) ?? it))];
 }

@@ -23,12 +23,8 @@ export function printPlan({ revision, source, changes, shared, undoes }: Plan): 
   }
 }
 
-export function warnOfKept({ kept }: Plan): void {
-  for (const { kind, name, source } of kept) {
-    note(
-      `warning: ${kind} \`${name}\` stays in force, since source \`${source}\` still declares it`,
-    );
-  }
+export function printWarnings({ warnings }: Plan): void {
+  for (const warning of warnings) note(`warning: ${warning}`);
 }
 
 /** Shows changes as a diff of their fields. */

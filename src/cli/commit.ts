@@ -1,6 +1,6 @@
 import type { Intent } from '../client/index.ts';
 import { IMPACT_GATES, tripped } from '../insight/index.ts';
-import { printPlan, warnOfKept } from './changes.ts';
+import { printPlan, printWarnings } from './changes.ts';
 import { confirm } from './confirm.ts';
 import { connectToService } from './connection.ts';
 import { EXIT, Failure } from './failure.ts';
@@ -23,7 +23,7 @@ export async function showAndCommit(
   const plan = await change.plan();
   const isShown = !json || !yes;
   if (isShown) printPlan(plan);
-  warnOfKept(plan);
+  printWarnings(plan);
 
   if (plan.changes.length > 0 && (isShown || failOn)) {
     const impact = await change.impact(since);

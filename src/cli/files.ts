@@ -81,9 +81,10 @@ function filesIn(folder: string): string[] {
 
 /** Reads policy files as one set, with the sources that they state, or shows their mistakes and fails. */
 export function parsePolicyPaths(paths: readonly string[], known?: KnownNames) {
-  const { set, sources = [], problems } = parsePolicyFiles(readSources(paths), known);
+  const files = readSources(paths);
+  const { set, sources = [], problems } = parsePolicyFiles(files, known);
   if (!set) throw failureOf(problems);
-  return { set, sources };
+  return { set, sources, files: files.map(({ file }) => file) };
 }
 
 export function readPolicyFiles(paths: readonly string[]): PolicySet {

@@ -31,11 +31,15 @@ export async function readProposal(
 ): Promise<ProposalInput> {
   const [groups, roles] = await Promise.all([service.groups.list(), service.roles.list()]);
   const names = (items: typeof groups) => items.map((item) => item.name);
-  const { set, sources } = parsePolicyPaths(paths, { groups: names(groups), roles: names(roles) });
+  const { set, sources, files } = parsePolicyPaths(paths, {
+    groups: names(groups),
+    roles: names(roles),
+  });
   const [stated, other] = sources;
-  const derived = nameFromPath(paths);
+  const [derived] = namesFrom(paths);
+  const formerSources = [...namesFrom([...paths, ...files]), ...sources.flatMap((it) => it || [])];
   if (source !== undefined) {
-    return { set, source, defaultSource: stated || derived, takeOver, exported: stated === false };
+    return { set, source, formerSources, takeOver, exported: stated === false };
   }
 
   if (other !== undefined) {
@@ -55,14 +59,14 @@ export async function readProposal(
       hint: 'give it a `source:` or a `--source`',
     });
   }
-  return { set, source: stated, defaultSource: derived, takeOver };
+  return { set, source: stated, defaultSource: derived, formerSources, takeOver };
 }
 
-/** The first path's folder and name. */
-function nameFromPath(paths: readonly string[]): string | undefined {
-  const [first] = paths
+/** Each path's folder and name, in order. */
+function namesFrom(paths: readonly string[]): string[] {
+  return paths
     .filter((path) => path !== '-')
     .map((path) => resolve(path))
-    .sort();
-  return first && `${basename(dirname(first))}/${basename(first)}`;
+    .sort()
+    .map((path) => `${basename(dirname(path))}/${basename(path)}`);
 }

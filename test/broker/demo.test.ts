@@ -76,7 +76,7 @@ test.runIf(IS_DEFAULT)(
     const { pid, output, code } = startDemo(data);
     await expect
       .poll(() => output.stdout + output.stderr, PATIENCE)
-      .toMatch(/--source demo\n|^error/m);
+      .toMatch(/beamgate apply -f .*\n|^error/m);
     const { server, broker, tokens } = JSON.parse(readFileSync(join(data, 'demo.json'), 'utf8'));
     const aliceSees = async () => {
       const url = `${broker.webUrl}/admin/v2/persistent/sales/orders/placed/stats`;

@@ -30,7 +30,7 @@ test.each([
   const service = newService();
   service.apply('one', { policies: [allow('a')] });
   later(service);
-  expect(() => service.undo(1)).toThrow('changed by token:admin in revision 2');
+  expect(() => service.undo(1)).toThrow('by token:admin in revision 2');
 });
 
 test('a revocation is never undone by the way', () => {
@@ -51,6 +51,22 @@ test('one policy is restored alone, unless its group is gone', () => {
   expect(service.policies()).toEqual({ b: ['one'] });
   expect(() => restore('a')).toThrow('needs `group:staff`');
   expect(() => restore('typo')).toThrow('revision 1 has no policy `typo`');
+});
+
+test.each([
+  ['a rollback', (service) => service.commit({ type: 'rollback', past: service.at[1] })],
+  ['an undo', (service) => service.undo(2)],
+])('what %s brings back belongs to its source under its new name', (_, goBack) => {
+  const service = newService();
+  service.apply('old', { policies: [allow('a'), allow('b')] });
+  service.apply('old', { policies: [allow('a')] });
+  service.commit({ type: 'rename-source', source: 'old', to: 'new' });
+  expect(goBack(service).warnings).toEqual([]);
+  expect(service.policies()).toEqual({ a: ['new'], b: ['new'] });
+
+  service.apply('new', {});
+  const { warnings } = service.commit({ type: 'rollback', past: service.at[1] });
+  expect(warnings[0]).toContain('comes back under source `old`, which is gone');
 });
 
 test('a rollback does not forget a source that has declared an item since', () => {

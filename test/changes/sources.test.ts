@@ -11,8 +11,8 @@ test('an item stays until the last of its sources drops it', () => {
   service.apply('one', { policies: [closed] });
   expect(service.apply('two', { policies: [closed] }).shared).toMatchObject([{ source: 'one' }]);
 
-  expect(service.apply('one', {}).kept).toEqual([
-    { kind: 'policy', name: 'closed', source: 'two' },
+  expect(service.apply('one', {}).warnings).toEqual([
+    'policy `closed` stays in force, since source `two` still declares it',
   ]);
   expect(service.policies()).toEqual({ closed: ['two'] });
   service.apply('two', {});
@@ -74,7 +74,7 @@ describe('a default source', () => {
     const service = newService();
     apply(service, 'p/a.yaml', { policies: [allow('a'), allow('b')] });
     const stated = () =>
-      service.apply('sales', { policies: [allow('a')], defaultSource: 'p/a.yaml' });
+      service.apply('sales', { policies: [allow('a')], formerSources: ['p/0.yaml', 'p/a.yaml'] });
     expect(stated).toThrow('applied before as source `p/a.yaml`');
     service.commit({ type: 'rename-source', source: 'p/a.yaml', to: 'sales' });
     stated();
@@ -103,6 +103,33 @@ test("an owner's source cannot keep in force what only an administrator may gran
   const policies = [allow('code', 'sales', { allow: ['functions'] })];
   service.apply('platform', { policies });
   expect(() => service.apply('sales', { policies }, OWNER)).toThrow('grants `functions`');
+});
+
+test('a shared item is not renamed by hand, and taking it over names who loses it', () => {
+  const service = newService();
+  for (const source of ['one', 'two']) service.apply(source, { policies: [closed] });
+  const value = { ...closed, name: 'shut' };
+  expect(() => service.commit({ type: 'replace', kind: 'policy', name: 'closed', value })).toThrow(
+    'several sources',
+  );
+  expect(service.apply('one', { policies: [closed], takeOver: true }).warnings).toEqual([
+    expect.stringContaining('is taken from source `two`'),
+  ]);
+});
+
+test("an owner cannot begin to use another tenant's source, and is told of one that they share", () => {
+  const service = newService();
+  service.apply('prod', { policies: [allow('theirs', 'hr')] });
+  service.apply('own', { policies: [allow('own')] }, OWNER);
+  const rename = (source, to) => () => service.commit({ type: 'rename-source', source, to }, OWNER);
+  expect(() => service.apply('prod', { policies: [allow('a')] }, OWNER)).toThrow('is taken');
+  expect(rename('own', 'prod')).toThrow('is taken');
+
+  service.apply('prod', { policies: [allow('theirs', 'hr'), allow('a')] });
+  expect(rename('prod', 'mine')).toThrow('outside your tenants');
+  expect(service.apply('prod', {}, OWNER).warnings).toEqual([
+    expect.stringContaining('which stay'),
+  ]);
 });
 
 test('the stored items are those that the latest files and the edits by hand declare', () => {

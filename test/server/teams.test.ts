@@ -47,7 +47,12 @@ test('a new first file, or a renamed one, cannot leave a removed policy in force
   expect(await run('apply -y -f policies/c.yaml')).toMatchObject(refused);
   expect(await names()).toEqual(['contractor', 'staff']);
 
-  write('policies/c.yaml', { source: 'policies/b.yaml', policies: [allow('staff')] });
+  write('policies/b.yaml', { source: 'team', policies: [allow('staff')] });
+  rmSync(join(cwd, 'policies/c.yaml'));
+  expect((await run('apply -y -f policies')).stderr).toContain(
+    'source rename policies/b.yaml team',
+  );
+  write('policies/b.yaml', { source: 'policies/b.yaml', policies: [allow('staff')] });
   expect((await run('apply -y -f policies')).code).toBe(0);
   expect(await names()).toEqual(['new', 'staff']);
 });
@@ -153,6 +158,7 @@ test('sources are listed with their last apply, renamed and removed', async () =
   await run('source remove two --yes');
   expect([await names(), await service.sources.list()]).toEqual([['a'], []]);
   expect((await run('source remove two --yes')).code).toBe(2);
+  expect((await run('export --source two')).code).toBe(2);
 });
 
 test('a rollback names the revisions that it undoes, and `undo` leaves them', async () => {

@@ -1,6 +1,6 @@
 import { Option } from 'commander';
 import { IMPACT_GATES, type Impact, impact, tripped } from '../../insight/index.ts';
-import { printPlan, warnOfKept } from '../changes.ts';
+import { printPlan, printWarnings } from '../changes.ts';
 import { connectToService, type ReportOptions, serviceCommand } from '../connection.ts';
 import { EXIT, Failure } from '../failure.ts';
 import { type GateOptions, impactOptions } from '../insight/gate.ts';
@@ -47,7 +47,7 @@ async function ask(options: Options): Promise<{ impact: Impact }> {
     printPlan(plan);
     if (plan.changes.length > 0) printImpact(meaning);
   }
-  warnOfKept(plan);
+  printWarnings(plan);
   warnOfModes(await service.get());
   return { ...plan, impact: meaning };
 }

@@ -1,3 +1,4 @@
+import { under } from '../../api/groups.ts';
 import { usersOf } from '../../changes/index.ts';
 import type { Call, Handlers } from '../handlers.ts';
 
@@ -30,20 +31,7 @@ function handlersFor<Kind extends 'group' | 'role'>(kind: Kind) {
   };
 }
 
-const group = handlersFor('group');
-const role = handlersFor('role');
-
 export const groupHandlers = {
-  'group.list': group.list,
-  'group.get': group.get,
-  'group.uses': group.uses,
-  'group.put': group.put,
-  'group.amend': group.amend,
-  'group.delete': group.delete,
-  'role.list': role.list,
-  'role.get': role.get,
-  'role.uses': role.uses,
-  'role.put': role.put,
-  'role.amend': role.amend,
-  'role.delete': role.delete,
+  ...under('group', handlersFor('group')),
+  ...under('role', handlersFor('role')),
 } satisfies Partial<Handlers>;

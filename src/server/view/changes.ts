@@ -97,7 +97,7 @@ export function changesView(viewer: Viewer) {
   async function undoneBy({ changes }: Plan, past: Contents): Promise<Api.Plan['undoes']> {
     const keys = new Set(changes.map(keyOf));
     const touches = await store.history.touchedAfter(service.id, past.revision, actor.tenants);
-    const undone = touches.filter((it) => keys.has(keyOf(it)));
+    const undone = touches.filter((it) => keys.has(keyOf(it)) && !it.action.startsWith('source.'));
     return [...new Map(undone.map(({ kind, name, ...it }) => [it.revision, it])).values()];
   }
 
@@ -105,9 +105,9 @@ export function changesView(viewer: Viewer) {
     async plan(wanted: Wanted): Promise<Api.Plan> {
       const proposal = await proposalOf(wanted);
       const plan = planOn(await contentsAt(), proposal);
-      const { before, source, changes, shared, kept } = plan;
+      const { before, source, changes, shared, warnings } = plan;
       const undoes = proposal.type === 'rollback' ? await undoneBy(plan, proposal.past) : [];
-      return { revision: before.revision, source, changes, shared, kept, undoes };
+      return { revision: before.revision, source, changes, shared, warnings, undoes };
     },
 
     async impact(wanted: Wanted, since?: number): Promise<Api.Impact> {

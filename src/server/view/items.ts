@@ -1,5 +1,14 @@
 import type { Service, Source } from '../../api/index.ts';
-import { existing, isOwner, isWithin, type PolicyKind, sees } from '../../changes/index.ts';
+import {
+  existing,
+  isOwner,
+  isWithin,
+  POLICY_KINDS,
+  type PolicyKind,
+  Refusal,
+  sees,
+} from '../../changes/index.ts';
+import { quote } from '../../policy/index.ts';
 import { agentsOf, countByStatus } from '../agents/status.ts';
 import type { Viewer } from './viewer.ts';
 
@@ -26,6 +35,9 @@ export function itemsView({ store, service, actor }: Viewer) {
       const contents = await contentsAt(revision);
       const shown = <Kind extends PolicyKind>(kind: Kind) =>
         contents.all(kind).filter((it) => isSeen(it) && (!source || it.sources.includes(source)));
+      if (source && POLICY_KINDS.every((kind) => shown(kind).length === 0)) {
+        throw new Refusal('not-found', `there is no source ${quote(source)}`);
+      }
       const members = (kind: 'group' | 'role') =>
         Object.fromEntries(shown(kind).map((item) => [item.name, item.value]));
       const policies = shown('policy').map((item) => item.value);

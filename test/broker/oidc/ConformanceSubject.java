@@ -44,7 +44,7 @@ public final class ConformanceSubject {
 
     @Override
     public Object start(Call call) {
-      Settings settings = Settings.parse(call.settings());
+      OidcSettings settings = OidcSettings.parse(call.settings());
       verifier = new Verifier(settings, call.environment(), () -> Instant.ofEpochMilli(now));
       return Map.of("shared", settings.sharedNamespaces());
     }
