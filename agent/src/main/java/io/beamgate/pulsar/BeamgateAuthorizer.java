@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The class to name in {@code authorizationProvider}. It puts each of Pulsar's questions into
- * Beamgate's conditions.
+ * Beamgate's terms.
  *
  * <p>One build serves Pulsar 3.0 to 5.0, whose enums differ and some of which 3.0 lacks. So enums
  * are only ever asked their names: a {@code switch} on one would keep this class from loading.

@@ -13,8 +13,8 @@ import org.apache.pulsar.common.api.AuthData;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One binary connection's byBrokerRoles. Pulsar polls {@link #isExpired}, challenges the client,
- * and closes the connection unless the answer proves the same role.
+ * One binary connection's sign-in. Pulsar polls {@link #isExpired}, challenges the client, and
+ * closes the connection unless the answer proves the same role.
  */
 final class TokenState implements AuthenticationState {
   private final Authenticator authenticator;
