@@ -31,7 +31,7 @@ export function Explanation({ result }: { result: CheckResult }) {
   const latest = useScope().current.revision;
   return (
     <>
-      <div className={styles.result} data-tone={allowed ? 'good' : 'bad'} role="status">
+      <div className={styles.verdict} data-tone={allowed ? 'good' : 'bad'} role="status">
         {allowed ? <IconCheck size={32} /> : <IconX size={32} />}
         <div>
           <h2>{allowed ? 'Allowed' : 'Refused'}</h2>
