@@ -1,8 +1,9 @@
 // What it means to apply policy files.
 
 import { type PolicySet, quote } from '../policy/index.ts';
-import { type Actor, isOwner, sees } from './actor.ts';
+import { type Actor, isOwner } from './actor.ts';
 import type { Contents } from './contents.ts';
+import { visible } from './edits.ts';
 import {
   type Edit,
   type Item,
@@ -28,10 +29,12 @@ interface Declaration extends ItemName<PolicyKind> {
 
 export function applyEdits(current: Contents, apply: Apply, actor: Actor): Edit[] {
   refuseUndefined(current, apply.set, ['set']);
-  const declared = declarationsOf(apply.set).map((declaration): Declaration => {
-    const stored = current.get(declaration.kind, declaration.name);
-    return stored && sees(actor, stored) ? { ...declaration, stored } : declaration;
-  });
+  const declared = declarationsOf(apply.set).map(
+    (declaration): Declaration => ({
+      ...declaration,
+      stored: visible(current, declaration, actor),
+    }),
+  );
   const keys = new Set(declared.map(keyOf));
   const removals = new Map(apply.remove?.map((item) => [keyOf(item), { ...item, value: null }]));
   const both = [...removals.values()].find((item) => keys.has(keyOf(item)));

@@ -22,13 +22,22 @@ const CONSEQUENCES = {
 };
 
 /** What an actor may not see does not exist for them. */
+export function visible<K extends PolicyKind>(
+  contents: Contents,
+  { kind, name }: ItemName<K>,
+  actor: Actor,
+): Item<K> | undefined {
+  const item = contents.get(kind, name);
+  return item && sees(actor, item) ? item : undefined;
+}
+
 export function existing<K extends PolicyKind>(
   contents: Contents,
   wanted: ItemName<K>,
   actor: Actor,
 ): Item<K> {
-  const item = contents.get(wanted.kind, wanted.name);
-  if (item && sees(actor, item)) return item;
+  const item = visible(contents, wanted, actor);
+  if (item) return item;
   throw new Refusal('not-found', `there is no ${mention(wanted)}`);
 }
 
@@ -66,8 +75,7 @@ function unchangedSinceRead(
   edit: Exclude<ItemEdit, { type: 'create' }>,
   actor: Actor,
 ): Item {
-  const item = current.get(edit.kind, edit.name);
-  if (edit.type === 'replace' && !(item && sees(actor, item))) {
+  if (edit.type === 'replace' && !visible(current, edit, actor)) {
     throw new Refusal('conflict', `${mention(edit)} has been deleted or renamed`, {
       hint: 'nothing was changed; the history says by whom, and can restore it',
     });

@@ -5,7 +5,7 @@
 
 export { type Actor, isOwner, isWithin, scopeOf, sees, seesPolicy, type Tenants } from './actor.ts';
 export { Contents } from './contents.ts';
-export { existing } from './edits.ts';
+export { existing, visible } from './edits.ts';
 export {
   type Change,
   type Item,

@@ -2,6 +2,7 @@
 
 import { type Actor, isOwner, sees } from './actor.ts';
 import type { Contents } from './contents.ts';
+import { visible } from './edits.ts';
 import { type Edit, type Item, type ItemName, isSame, keyOf, mention } from './item.ts';
 import type { Rollback, Undo } from './proposal.ts';
 import { Refusal } from './refusal.ts';
@@ -18,8 +19,7 @@ export function rollbackEdits(current: Contents, { past, policy }: Rollback, act
   if (policy === undefined) return differing(past, current, actor).map(restore);
 
   const wanted = { kind: 'policy', name: policy } as const;
-  const then = past.get('policy', policy);
-  if (then && sees(actor, then)) return [restore(wanted)];
+  if (visible(past, wanted, actor)) return [restore(wanted)];
   throw new Refusal('not-found', `revision ${past.revision} has no ${mention(wanted)}`, {
     hint: '`beamgate history --policy` lists the revisions that changed it',
   });

@@ -3,6 +3,7 @@ import {
   compile,
   Engine,
   type Policy,
+  questionOf,
   type Request,
   type ServiceState,
 } from '../policy/index.ts';
@@ -45,18 +46,7 @@ export interface Use {
 
 /** The question that a broker would ask if the client came back `at` that time. */
 export function requestOf(use: Use, at: number): Request {
-  const { user, operation, resource, cluster, subscription, address, tokenGroups } = use;
-  return {
-    user,
-    operation,
-    resource,
-    targetCluster: cluster,
-    subscription,
-    address,
-    tokenGroups,
-    forClient: use.reason === 'proxy',
-    at,
-  };
+  return { ...questionOf(use), operation: use.operation, at };
 }
 
 /** Where and when a service is looked at, and by whom. */

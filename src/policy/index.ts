@@ -45,6 +45,7 @@ export {
   type Problem,
   quote,
 } from './problem.ts';
+export { questionOf } from './recorded.ts';
 export {
   brokerSchema,
   checkRequest,

@@ -1,45 +1,24 @@
-import { existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { sqliteHome, temporaryDirectory } from '../store/databases.ts';
-import { allow, beamgate, enrol, event, serve, startCommand } from './fixture.ts';
+import { sqliteHome } from '../store/databases.ts';
+import { allow, beamgate, enrol, event, serve, startCommand, workplace } from './fixture.ts';
 import { verifySnapshot } from './snapshots.ts';
 
 const home = await sqliteHome();
 const server = await serve(home);
 
-/** A service and a working directory for one test. */
-async function workplace() {
-  const service = await server.newService();
-  const cwd = temporaryDirectory();
-  const env = {
-    BEAMGATE_URL: server.url,
-    BEAMGATE_TOKEN: server.token,
-    BEAMGATE_SERVICE: service.name,
-  };
-  return {
-    service,
-    cwd,
-    env,
-    run: (line: string, input?: string) => beamgate(line.split(' '), { env, cwd, input }),
-    write(path: string, ...policies: object[]) {
-      mkdirSync(join(cwd, path, '..'), { recursive: true });
-      writeFileSync(join(cwd, path), JSON.stringify({ policies }));
-    },
-  };
-}
-
 test('apply shows its plan, asks first, and keeps two teams apart', async () => {
-  const { service, run, write } = await workplace();
-  write('sales/policies.json', allow('a'));
-  write('hr/policies.json', allow('b', 'hr'));
+  const { service, run, write } = await workplace(server);
+  write('sales/policies.json', { policies: [allow('a')] });
+  write('hr/policies.json', { policies: [allow('b', 'hr')] });
   const unasked = await run('apply -f sales/policies.json');
   expect(unasked).toMatchObject({ code: 2, stdout: expect.stringContaining('+ policy a') });
   expect((await service.get()).revision).toBe(0);
 
   await run('apply -f sales/policies.json --yes');
   await run('apply -f hr/policies.json --yes');
-  write('sales/policies.json', allow('a', 'sales/returns'));
+  write('sales/policies.json', { policies: [allow('a', 'sales/returns')] });
   expect((await run('apply -f sales/policies.json --yes')).stdout).toContain(
     '~ policy a\n    - resources: [sales/orders]\n    + resources: [sales/returns]\n',
   );
@@ -52,8 +31,8 @@ test('apply shows its plan, asks first, and keeps two teams apart', async () => 
 });
 
 test('with nobody reading, apply still applies, and audit --follow ends', async () => {
-  const { service, cwd, env, write } = await workplace();
-  write('policies.json', allow('one'));
+  const { service, cwd, env, write } = await workplace(server);
+  write('policies.json', { policies: [allow('one')] });
   const apply = startCommand(['apply', '-f', 'policies.json', '--yes'], { cwd, env });
   expect(await apply.walkAway()).toBe(0);
   expect((await service.export()).set.policies).toEqual([allow('one')]);
@@ -66,7 +45,7 @@ test('with nobody reading, apply still applies, and audit --follow ends', async 
 });
 
 test('--wait names an agent that lacks the change, and exits with 1', async () => {
-  const { service, run } = await workplace();
+  const { service, run } = await workplace(server);
   await (await enrol(server.url, service)).sync({ waitMs: 60_000 });
   expect(await run('revoke user broker --wait --timeout 0s')).toEqual({
     code: 1,
@@ -76,7 +55,7 @@ test('--wait names an agent that lacks the change, and exits with 1', async () =
 });
 
 test('leaving enforce is confirmed, and then shows with the status', async () => {
-  const { service, run } = await workplace();
+  const { service, run } = await workplace(server);
   expect(await run('service mode off')).toMatchObject({ code: 2 });
   expect((await service.get()).mode).toBe('enforce');
   await run('service mode off --yes');
@@ -84,7 +63,7 @@ test('leaving enforce is confirmed, and then shows with the status', async () =>
 });
 
 test('audit shows reasons, counts and losses, and no text can forge a line', async () => {
-  const { service, run } = await workplace();
+  const { service, run } = await workplace(server);
   const denied = {
     allowed: false,
     reason: 'denied',
@@ -107,7 +86,7 @@ test('audit shows reasons, counts and losses, and no text can forge a line', asy
 });
 
 test('audit streams JSON lines, and goes on from its cursor after a restart', async () => {
-  const { service, cwd, env } = await workplace();
+  const { service, cwd, env } = await workplace(server);
   const agent = await enrol(server.url, service);
   const cursor = () => existsSync(join(cwd, 'cursor')) && readFileSync(join(cwd, 'cursor'), 'utf8');
   const follow = () =>
@@ -126,7 +105,7 @@ test('audit streams JSON lines, and goes on from its cursor after a restart', as
 });
 
 test('groups, tokens, snapshots and backups are managed from the command line', async () => {
-  const { service, run, cwd } = await workplace();
+  const { service, run, cwd } = await workplace(server);
   await run('group create staff alice bob');
   await run('group remove staff bob');
   expect((await service.groups.get('staff')).value).toEqual(['alice']);
@@ -144,7 +123,7 @@ test('groups, tokens, snapshots and backups are managed from the command line', 
 });
 
 test('failures have their exit codes, and never show a secret', async () => {
-  const { env } = await workplace();
+  const { env } = await workplace(server);
   const stopped = await serve(await sqliteHome());
   await stopped.close();
   const cases = [

@@ -1,14 +1,14 @@
 import { execFile, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { expect } from 'vitest';
 import { createClient } from '../../src/client/index.ts';
 import { cliScript } from '../../src/sandbox/artifacts.ts';
 import { type ServerOptions, startServer } from '../../src/server/index.ts';
-import { atEnd } from '../store/databases.ts';
+import { atEnd, temporaryDirectory } from '../store/databases.ts';
 import { verifySnapshot } from './snapshots.ts';
 
 export function allow(name: string, resource = 'sales/orders', more = {}) {
@@ -173,4 +173,29 @@ export function protocolClient(url: string, token: string, report = {}) {
 
 export async function enrol(url: string, service, report = {}) {
   return protocolClient(url, (await service.agentTokens.create('brokers')).token, report);
+}
+
+/** A service of its own for one test, and a folder from which commands are run against it. */
+export async function workplace(server: Awaited<ReturnType<typeof serve>>) {
+  const service = await server.newService();
+  const cwd = temporaryDirectory();
+  const env = {
+    BEAMGATE_URL: server.url,
+    BEAMGATE_TOKEN: server.token,
+    BEAMGATE_SERVICE: service.name,
+  };
+  return {
+    service,
+    cwd,
+    env,
+    run: (line: string, input?: string) => beamgate(line.split(' '), { env, cwd, input }),
+    names: async () => (await service.export()).set.policies.map(({ name }) => name),
+    write(path: string, content: object | string) {
+      mkdirSync(dirname(join(cwd, path)), { recursive: true });
+      writeFileSync(
+        join(cwd, path),
+        typeof content === 'string' ? content : JSON.stringify(content),
+      );
+    },
+  };
 }

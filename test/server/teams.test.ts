@@ -1,41 +1,15 @@
 // Many teams apply their files to one service.
-import { mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { readFileSync, renameSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
-import { atEnd, onBothDatabases, sqliteHome } from '../store/databases.ts';
-import { allow, beamgate, deny, enrol, event, serve } from './fixture.ts';
+import { onBothDatabases, sqliteHome } from '../store/databases.ts';
+import { allow, deny, enrol, event, serve, workplace } from './fixture.ts';
 
 const server = await serve(await sqliteHome());
 const conflict = (words) => ({ status: 409, message: expect.stringContaining(words) });
 
-/** A service, and a folder from which commands are run against it. */
-async function workspace() {
-  const service = await server.newService();
-  const cwd = mkdtempSync(join(tmpdir(), 'beamgate-teams-'));
-  atEnd(() => rmSync(cwd, { recursive: true }));
-  const env = {
-    BEAMGATE_URL: server.url,
-    BEAMGATE_TOKEN: server.token,
-    BEAMGATE_SERVICE: service.name,
-  };
-  return {
-    service,
-    cwd,
-    run: (line: string) => beamgate(line.split(' '), { env, cwd }),
-    names: async () => (await service.export()).set.policies.map(({ name }) => name),
-    write(path: string, content: object | string) {
-      mkdirSync(dirname(join(cwd, path)), { recursive: true });
-      writeFileSync(
-        join(cwd, path),
-        typeof content === 'string' ? content : JSON.stringify(content),
-      );
-    },
-  };
-}
-
 test('a new first file, or a renamed one, cannot leave a removed policy in force', async () => {
-  const { cwd, run, names, write } = await workspace();
+  const { cwd, run, names, write } = await workplace(server);
   write('policies/b.yaml', { policies: [allow('staff'), allow('contractor')] });
   expect((await run('apply -y -f policies/b.yaml')).code).toBe(0);
 
@@ -58,7 +32,7 @@ test('a new first file, or a renamed one, cannot leave a removed policy in force
 });
 
 test("a team whose file has the same name does not remove another's policies", async () => {
-  const { run, names, write } = await workspace();
+  const { run, names, write } = await workplace(server);
   write('a/prod/policies.yaml', { policies: [deny('a')] });
   write('b/prod/policies.yaml', { policies: [allow('b')] });
   await run('apply -y -f a/prod/policies.yaml');
@@ -68,7 +42,7 @@ test("a team whose file has the same name does not remove another's policies", a
 });
 
 test('a source that drops a shared policy is told that it stays', async () => {
-  const { service, run, names, write } = await workspace();
+  const { service, run, names, write } = await workplace(server);
   for (const source of ['one', 'two'])
     await service.apply({ source, set: { policies: [deny('closed')] } });
   write('one.yaml', 'source: one\npolicies: []\n');
@@ -79,7 +53,7 @@ test('a source that drops a shared policy is told that it stays', async () => {
 });
 
 test('a folder is read to any depth, without its tests and hidden files', async () => {
-  const { run, names, write } = await workspace();
+  const { run, names, write } = await workplace(server);
   write('p/a.yaml', { source: 'team', policies: [allow('a')] });
   write('p/deep/er/b.JSON', { policies: [deny('b')] });
   for (const other of ['p/a.test.yaml', 'p/.git/c.yaml', 'p/README.md'])
@@ -100,7 +74,7 @@ test.each([
   'source: one\n',
   'source:\npolicies: []',
 ])('the cut-off file %j removes nothing', async (text) => {
-  const { service, run, names, write } = await workspace();
+  const { service, run, names, write } = await workplace(server);
   await service.apply({ source: 'one', set: { policies: [deny('closed')] } });
   write('one.yaml', text);
   expect(await run('apply -y -f one.yaml')).toMatchObject({
@@ -113,7 +87,7 @@ test.each([
 test.each(['', ' --json', ' --source one'])(
   'applying `export%s` changes nothing',
   async (flags) => {
-    const { service, run } = await workspace();
+    const { service, run } = await workplace(server);
     await service.apply({
       source: 'one',
       set: { groups: { staff: [] }, policies: [allow('a'), deny('both')] },
@@ -127,7 +101,7 @@ test.each(['', ' --json', ' --source one'])(
 );
 
 test('applying one suggestion does not remove the one before', async () => {
-  const { service, cwd, run, names } = await workspace();
+  const { service, cwd, run, names } = await workplace(server);
   const agent = await enrol(server.url, service);
   for (const [at, user] of ['ann', 'bob'].entries()) {
     await agent.send([event(at + 1, { user })]);
@@ -139,7 +113,7 @@ test('applying one suggestion does not remove the one before', async () => {
 });
 
 test('sources are listed with their last apply, renamed and removed', async () => {
-  const { service, run, names } = await workspace();
+  const { service, run, names } = await workplace(server);
   const set = { groups: { staff: [] }, policies: [allow('a')] };
   await service.apply({ source: 'p/one.yaml', set });
   await service.apply({ source: 'two', set: { policies: [allow('b')] } });
@@ -162,7 +136,7 @@ test('sources are listed with their last apply, renamed and removed', async () =
 });
 
 test('a rollback names the revisions that it undoes, and `undo` leaves them', async () => {
-  const { service, run, names } = await workspace();
+  const { service, run, names } = await workplace(server);
   const tara = await server.clientAs('owner', { tenants: ['sales'], name: 'tara' });
   await service.policies.create(allow('first'));
   await service.revocations.create({ kind: 'user', user: 'eve' });
@@ -178,7 +152,7 @@ test('a rollback names the revisions that it undoes, and `undo` leaves them', as
 });
 
 test('a group that is in use cannot be deleted, and all its uses are named', async () => {
-  const { service, run } = await workspace();
+  const { service, run } = await workplace(server);
   const policies = [
     allow('a', 'hr', { subjects: ['group:staff'] }),
     deny('b', 'hr', { except: { subjects: ['group:staff'] } }),
@@ -193,7 +167,7 @@ test('a group that is in use cannot be deleted, and all its uses are named', asy
 });
 
 test('a name that another tenant has is reported as taken, with a free one', async () => {
-  const { service } = await workspace();
+  const { service } = await workplace(server);
   await service.apply({ source: 'hr', set: { policies: [allow('readers', 'hr')] } });
   const mine = (await server.clientAs('owner', { tenants: ['sales'] })).service(service.name);
   const taken = { ...conflict('name `readers` is taken'), hint: '`sales-readers` is free' };
@@ -204,7 +178,7 @@ test('a name that another tenant has is reported as taken, with a free one', asy
 });
 
 test('renaming a policy that somebody has just deleted is a conflict', async () => {
-  const { service, names } = await workspace();
+  const { service, names } = await workplace(server);
   const { revision } = await service.policies.create(allow('a'));
   await service.policies.delete('a');
   const rename = service.policies.update('a', { policy: allow('b'), revision });
@@ -213,7 +187,7 @@ test('renaming a policy that somebody has just deleted is a conflict', async () 
 });
 
 test('a change is judged as it would be committed, not as it was planned', async () => {
-  const { service } = await workspace();
+  const { service } = await workplace(server);
   await service.apply({ source: 'platform', set: { groups: { staff: [] } } });
   const change = service.change({
     source: 'sales',
@@ -234,7 +208,7 @@ test('a change is judged as it would be committed, not as it was planned', async
 });
 
 test('twenty pipelines run `apply --yes` at once', async () => {
-  const { run, names, write } = await workspace();
+  const { run, names, write } = await workplace(server);
   const teams = Array.from({ length: 20 }, (_, at) => `t${at}`);
   for (const team of teams) write(`${team}.yaml`, { source: team, policies: [allow(team, team)] });
   const results = await Promise.all(teams.map((team) => run(`apply --yes -f ${team}.yaml`)));

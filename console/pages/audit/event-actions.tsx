@@ -1,9 +1,10 @@
 import { Button } from '@mantine/core';
 import { Link } from 'react-router';
 import type { AuditEvent } from '../../../src/client/index.ts';
+import { questionOf } from '../../../src/policy/index.ts';
 import { Grant } from '../editor/grant.tsx';
 import { askedOf } from '../why/question.ts';
-import { explanationLink, questionOf } from './events.ts';
+import { explanationLink } from './events.ts';
 
 /** Leads from an event to its explanation and, if no policy allowed it, to one that does. */
 export function EventActions({ event, inRow }: { event: AuditEvent; inRow?: boolean }) {

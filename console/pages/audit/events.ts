@@ -3,9 +3,9 @@ import type { AuditEvent } from '../../../src/client/index.ts';
 import {
   describeDecision,
   formatTime,
+  questionOf,
   REASONS,
   type ReasonCode,
-  type WrittenRequest,
 } from '../../../src/policy/index.ts';
 import { ONCE, service } from '../../api/client.ts';
 import type { Tone } from '../../ui/text.tsx';
@@ -47,22 +47,6 @@ export function causeOf({ kind, reason, policy, detail, shadow }: AuditEvent): s
     ? describeDecision(reason as ReasonCode, policy)
     : reason;
   return shadow === undefined ? sentence : `Pulsar decided; under the policies, ${sentence}`;
-}
-
-/** The request that an event records. */
-export function questionOf(event: AuditEvent): WrittenRequest {
-  const { user = '', operation, resource, cluster, subscription, address, tokenGroups } = event;
-  const forClient = event.reason === 'proxy' || undefined;
-  return {
-    user,
-    operation,
-    resource,
-    targetCluster: cluster,
-    subscription,
-    address,
-    tokenGroups,
-    forClient,
-  };
 }
 
 /** The page that decides an event's request again, as things stood at its time. */

@@ -23,11 +23,11 @@ export async function awaitRollout(
     agents = await agentsOf(store, service);
   }
 
-  const applied = agents.filter(
-    (agent) => agent.status === 'current' || (agent.status === 'silent' && !isAwaited(agent)),
-  );
+  const isDone = (agent: ListedAgent) =>
+    agent.status === 'current' || (agent.status === 'silent' && !isAwaited(agent));
+  const applied = agents.filter(isDone);
   const lacking = (status: ListedAgent['status']) =>
-    agents.filter((it) => it.status === status && !applied.includes(it)).map((it) => it.instance);
+    agents.filter((it) => it.status === status && !isDone(it)).map((it) => it.instance);
   const missing = {
     behind: lacking('behind'),
     silent: lacking('silent'),

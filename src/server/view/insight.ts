@@ -1,5 +1,5 @@
 import type { CheckResult, ParsedBody, ParsedQuery } from '../../api/index.ts';
-import { sees } from '../../changes/index.ts';
+import { visible } from '../../changes/index.ts';
 import { type Explanation, explain, tenantOf, toRequest } from '../../policy/index.ts';
 import { DAY } from '../../store/audit/schema.ts';
 import { brokerOf, engineOf } from '../insight/engine.ts';
@@ -16,10 +16,7 @@ export function insightView(viewer: Viewer) {
       const contents = await store.revisions.contents(service, revision);
       const broker = await brokerOf(store, service.id, which);
       const explanation = explain(engineOf(contents), toRequest(question, Date.now()), broker);
-      const isSeen = (name: string) => {
-        const item = contents.get('policy', name);
-        return item !== undefined && sees(actor, item);
-      };
+      const isSeen = (name: string) => Boolean(visible(contents, { kind: 'policy', name }, actor));
       return { ...limited(explanation, isSeen), revision: contents.revision };
     },
 
