@@ -1,8 +1,7 @@
-import type { Intent } from '../client/index.ts';
+import type { Intent, ServiceClient } from '../client/index.ts';
 import { IMPACT_GATES, tripped } from '../insight/index.ts';
 import { printPlan, printWarnings } from './changes.ts';
 import { confirm } from './confirm.ts';
-import { connectToService } from './connection.ts';
 import { EXIT, Failure } from './failure.ts';
 import type { GateOptions } from './insight/gate.ts';
 import { printImpact } from './insight/impact.ts';
@@ -13,12 +12,12 @@ export type CommitOptions = ChangeOptions & GateOptions & { yes?: boolean };
 
 /** Shows a change's plan and its impact, asks the question, and makes the change. */
 export async function showAndCommit(
+  service: ServiceClient,
   intent: Intent,
   question: string,
   options: CommitOptions,
 ): Promise<void> {
   const { json, yes, failOn, since, message } = options;
-  const service = connectToService(options);
   const change = service.change(intent);
   const plan = await change.plan();
   const isShown = !json || !yes;

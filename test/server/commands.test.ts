@@ -139,3 +139,13 @@ test('failures have their exit codes, and never show a secret', async () => {
   }
   expect(statSync(join(home.data, 'admin.token')).mode & 0o777).toBe(0o600);
 });
+
+test('a token from a pipe is read once, and serves the whole command', async () => {
+  const { run, write, names } = await workplace(server);
+  const piped = (line) => run(`${line} --api-token-file -`, server.token);
+  write('policies.json', { source: 'team', policies: [allow('one')] });
+  expect(await piped('apply -f policies.json --yes')).toMatchObject({ code: 0 });
+  expect(await names()).toEqual(['one']);
+  expect(await piped('source remove team --yes')).toMatchObject({ code: 0 });
+  expect(await names()).toEqual([]);
+});

@@ -16,6 +16,7 @@ export default impactOptions(
 )
   .helpGroup('Policies:')
   .option('-y, --yes', 'do not ask')
-  .action(async (options: CommitOptions & ProposalOptions) =>
-    showAndCommit(await readProposal(connectToService(options), options), 'Apply?', options),
-  );
+  .action(async (options: CommitOptions & ProposalOptions) => {
+    const service = connectToService(options);
+    await showAndCommit(service, await readProposal(service, options), 'Apply?', options);
+  });

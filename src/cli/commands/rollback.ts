@@ -1,4 +1,5 @@
 import { type CommitOptions, showAndCommit } from '../commit.ts';
+import { connectToService } from '../connection.ts';
 import { impactOptions } from '../insight/gate.ts';
 import { changeCommand } from '../outcome.ts';
 import { wholeNumber } from '../values.ts';
@@ -17,6 +18,7 @@ export default impactOptions(
   .option('-y, --yes', 'do not ask')
   .action((to: number, { policy, ...options }: CommitOptions & { policy?: string }) =>
     showAndCommit(
+      connectToService(options),
       { to, policy },
       `Go back to revision ${to}? Revocations and modes stay as they are.`,
       options,

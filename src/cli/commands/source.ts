@@ -1,4 +1,4 @@
-import type { Source } from '../../client/index.ts';
+import type { ServiceClient, Source } from '../../client/index.ts';
 import { type CommitOptions, showAndCommit } from '../commit.ts';
 import {
   commandGroup,
@@ -32,7 +32,7 @@ const list = serviceCommand(
 const show = serviceCommand('show', "Name a source's items", 'beamgate source show sales')
   .argument('<source>')
   .action(async (name: string, options: ReportOptions) => {
-    const source = await find(name, options);
+    const source = await find(connectToService(options), name);
     if (options.json) return printJson(source);
     for (const { kind, name } of source.items) print(`${kind} ${name}`);
   });
@@ -55,8 +55,9 @@ const remove = changeCommand(
   .option('-y, --yes', 'do not ask')
   .action(async (source: string, options: CommitOptions & { keepItems?: boolean }) => {
     if (options.keepItems) return setName(source, null, options);
-    await find(source, options);
-    await showAndCommit({ source, set: {} }, `Remove source ${source}?`, options);
+    const service = connectToService(options);
+    await find(service, source);
+    await showAndCommit(service, { source, set: {} }, `Remove source ${source}?`, options);
   });
 
 export default commandGroup(
@@ -70,8 +71,8 @@ export default commandGroup(
   .addCommand(rename)
   .addCommand(remove);
 
-async function find(name: string, options: ReportOptions): Promise<Source> {
-  const source = (await connectToService(options).sources.list()).find((it) => it.name === name);
+async function find(service: ServiceClient, name: string): Promise<Source> {
+  const source = (await service.sources.list()).find((it) => it.name === name);
   if (source) return source;
   throw new Failure(`there is no source \`${name}\``, {
     hint: '`beamgate source list` shows them',

@@ -1,4 +1,5 @@
 import { type CommitOptions, showAndCommit } from '../commit.ts';
+import { connectToService } from '../connection.ts';
 import { impactOptions } from '../insight/gate.ts';
 import { changeCommand } from '../outcome.ts';
 import { wholeNumber } from '../values.ts';
@@ -10,5 +11,5 @@ export default impactOptions(
   .argument('<revision>', 'the revision to reverse', wholeNumber(1))
   .option('-y, --yes', 'do not ask')
   .action((undo: number, options: CommitOptions) =>
-    showAndCommit({ undo }, `Undo revision ${undo}?`, options),
+    showAndCommit(connectToService(options), { undo }, `Undo revision ${undo}?`, options),
   );
