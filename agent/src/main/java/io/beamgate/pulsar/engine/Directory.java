@@ -15,9 +15,7 @@ public final class Directory {
 
   private final Map<String, List<Integer>> tokenGroups = new HashMap<>();
 
-  /**
-   * Throws a {@link RuntimeException} if the policyIndex names a group or role that is not here.
-   */
+  /** Throws a {@link RuntimeException} if a policy names a group or role that is not here. */
   public Directory(List<CompiledService.Subject> groupsAndRoles, PolicyIndex policyIndex) {
     Map<String, CompiledService.Subject> defined = new HashMap<>();
     groupsAndRoles.forEach(subject -> defined.put(subject.name(), subject));

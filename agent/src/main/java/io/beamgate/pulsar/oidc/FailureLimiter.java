@@ -10,7 +10,7 @@ import java.util.function.Consumer;
 
 /**
  * Passes on each new cause of failure at once, and its repeats as one count at the end of a window.
- * Each error code has its own allow policy of causes, so a flood of one kind hides no other.
+ * Each error code has its own allowance of causes, so a flood of one kind hides no other.
  */
 final class FailureLimiter {
   static final int CAUSES_PER_CODE = 20;
