@@ -14,6 +14,18 @@
     - { token: { claims: { aud: builds } }, expect: INVALID_JWT_CLAIM }
     - token: { claims: { job: deploy, teams: [ops] } }
 
+- name: rules can be spelled without underscores
+  settings:
+    openIDAllowedTokenIssuers: https://id.example,https://ci.example
+    openIDIssuerCiUrl: https://ci.example
+    openIDIssuerCiAudiences: builds
+    openIDIssuerCiPrefix: 'ci:'
+  issuers: { https://ci.example: [rsa] }
+  shared: []
+  steps:
+    - { token: { claims: { iss: https://ci.example, aud: builds } }, expect: { principal: 'ci:alice' } }
+    - { token: { claims: { iss: https://ci.example } }, expect: INVALID_JWT_CLAIM }
+
 - name: a rule that is not given is the shared one
   settings:
     openIDRoleClaim: app

@@ -97,3 +97,8 @@
   settings: { openIDTokenIssuerTrustCertsFilePath: $dir/empty.pem }
   files: { empty.pem: '' }
   refuses: openIDTokenIssuerTrustCertsFilePath
+
+- name: a rule without underscores, whose issuer has no URL
+  settings: { openIDIssuerCiPrefix: 'ci:' }
+  refuses: openIDIssuerCiPrefix
+  pulsar: { gives: starts, differs: Mistakes }

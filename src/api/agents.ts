@@ -97,7 +97,7 @@ export const agentCountsSchema = z.object({
 });
 
 const waitSchema = z.strictObject({
-  timeoutMs: z.int().min(0).max(60_000).default(30_000),
+  timeoutMs: z.int().min(0).max(60_000).default(20_000),
   only: z.literal('revocations').optional().describe('Count agents that are `held` too'),
 });
 

@@ -124,6 +124,10 @@ export const auditContract = {
     query: activityQuery,
     response: activitySchema,
   },
+  tenantMetrics: {
+    summary: "Count each tenant's recent refusals, in Prometheus' text format",
+    media: ['text/plain'],
+  },
   journal: {
     summary: 'Search the record of administrative changes, newest first',
     query: journalQuery,

@@ -108,6 +108,7 @@ export const ENDPOINTS = {
   exportEvents: ['GET', `${SERVICE}/events/export`, ALL_ROLES],
   followEvents: ['GET', `${SERVICE}/events/feed`, ALL_ROLES],
   activity: ['GET', `${SERVICE}/activity`, ALL_ROLES],
+  tenantMetrics: ['GET', `${SERVICE}/metrics`, ALL_ROLES],
   journal: ['GET', '/journal', OVERSEERS],
   followJournal: ['GET', '/journal/feed', OVERSEERS],
 

@@ -108,8 +108,10 @@ export function connect(options: ConnectionOptions, onHeld = warnOfHeldBrokers):
 }
 
 /** Its answers lack what this command goes by to say that a change is in force. */
-function refuseOldServer({ ok, headers }: Response, method: string): void {
+function refuseOldServer({ ok, status, headers }: Response, method: string): void {
   if (headers.has(VERSION_HEADER) || !headers.get('content-type')?.includes('json')) return;
+  // Some gateways give these answers of their own in JSON.
+  if (status === 413 || status > 500) return;
   const effect =
     ok && method !== 'GET' ? '; it took the request, but its answer cannot be read' : '';
   throw new Failure(`the server is older than this command${effect}`, {

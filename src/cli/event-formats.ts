@@ -1,14 +1,16 @@
 import { EVENT_LAYOUT, exported, JOURNAL_LAYOUT, type Layout, why } from '../api/export.ts';
 import { restCallOf } from '../api/rest-call.ts';
 import type { AuditEvent, JournalEntry } from '../client/index.ts';
+import { changeAsOcsf, eventAsOcsf } from './ocsf.ts';
 import { printTable } from './output.ts';
 import { showTime } from './values.ts';
 
-export const FORMATS = ['table', 'json', 'jsonl', 'csv'] as const;
+export const FORMATS = ['table', 'json', 'jsonl', 'csv', 'ocsf'] as const;
 
 export type Format = (typeof FORMATS)[number];
 
 interface View<T> extends Layout<T> {
+  ocsf(record: T): object;
   header: string[];
   row(record: T): (string | number | null | undefined)[];
   /** A last column, which a table has only if one of its records does. */
@@ -17,6 +19,7 @@ interface View<T> extends Layout<T> {
 
 export const EVENTS: View<AuditEvent> = {
   ...EVENT_LAYOUT,
+  ocsf: eventAsOcsf,
   header: 'TIME OUTCOME COUNT USER OPERATION RESOURCE SUBSCRIPTION ADDRESS WHY'.split(' '),
   row: (event) => [
     showTime(event.time),
@@ -34,6 +37,7 @@ export const EVENTS: View<AuditEvent> = {
 
 export const JOURNAL: View<JournalEntry> = {
   ...JOURNAL_LAYOUT,
+  ocsf: changeAsOcsf,
   header: ['TIME', 'BY', 'ACTION', 'SERVICE', 'DETAIL'],
   row: (entry) => [showTime(entry.time), entry.actor, entry.action, entry.service, entry.detail],
 };
@@ -59,7 +63,11 @@ export async function writeRecords<T>(
       await write('');
     }
   } else {
-    for await (const text of exported(counting(), view, format)) await write(text);
+    const texts =
+      format === 'ocsf'
+        ? exported(counting(), { ...view, fields: view.ocsf }, 'jsonl')
+        : exported(counting(), view, format);
+    for await (const text of texts) await write(text);
   }
   return count;
 }

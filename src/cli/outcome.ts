@@ -18,7 +18,8 @@ export interface ChangeOptions extends ReportOptions {
 
 export const DEFAULT_TIMEOUT_MS = 30_000;
 
-const LONGEST_HOLD_MS = 30_000;
+/** Load balancers often end a request after 30 seconds. */
+const LONGEST_HOLD_MS = 20_000;
 
 /** A command that makes a revision. It ends with `reportOutcome`. */
 export function changeCommand(name: string, summary: string, ...samples: string[]): Command {

@@ -10,16 +10,32 @@ export function printable(text: string): string {
   );
 }
 
+let recording: { printed: string[]; notes: string[] } | undefined;
+
+/** The lines that `describe` prints and notes, which then are not written. */
+export function recorded(describe: () => void): NonNullable<typeof recording> {
+  recording = { printed: [], notes: [] };
+  try {
+    describe();
+    return recording;
+  } finally {
+    recording = undefined;
+  }
+}
+
 /** Writes one line of a command's result. The style applies only on a terminal. */
 export function print(line = '', style?: Style): void {
   const text = printable(line);
+  if (recording?.printed.push(text)) return;
   const coloured = style && process.stdout.isTTY && process.stdout.hasColors();
   process.stdout.write(`${coloured ? styleText(style, text) : text}\n`);
 }
 
 /** Writes one line of progress or warning, apart from the result. */
 export function note(line: string): void {
-  process.stderr.write(`${printable(line)}\n`);
+  const text = printable(line);
+  if (recording?.notes.push(text)) return;
+  process.stderr.write(`${text}\n`);
 }
 
 /** `1 policy`, `2 policies`. */

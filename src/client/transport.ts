@@ -38,6 +38,26 @@ export class ApiError extends Error {
   }
 }
 
+/** What it means when an error with this status is not the server's own. */
+const PROXY_LIMITS = new Map<number, ErrorBody['error']>([
+  [
+    413,
+    {
+      code: 'invalid',
+      message: 'a proxy in front of the server refused the request as too large (HTTP 413)',
+      hint: 'nothing was changed; let that proxy pass request bodies of up to 256 MiB',
+    },
+  ],
+  [
+    504,
+    {
+      code: 'unavailable',
+      message: 'a proxy in front of the server stopped waiting for its answer (HTTP 504)',
+      hint: 'a change may still be made, so look at the history; let that proxy wait for 6 minutes',
+    },
+  ],
+]);
+
 /** A value as one segment of a path, whatever it holds. */
 function segment(value: string): string {
   if (!/^\.{0,2}$/.test(value)) return encodeURIComponent(value);
@@ -106,6 +126,8 @@ export class Transport {
     if (response.ok) return response;
     const answer = (await response.json().catch(() => null)) as Partial<ErrorBody> | null;
     if (answer?.error?.code) throw this.#failure(response.status, answer.error);
+    const limit = PROXY_LIMITS.get(response.status);
+    if (limit) throw this.#failure(response.status, limit);
     throw this.#unreachable(`something else answered, with HTTP ${response.status}`);
   }
 

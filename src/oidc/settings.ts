@@ -6,7 +6,8 @@ import { SettingError, SettingValues } from './setting-values.ts';
 export const KUBERNETES = 'kubernetes';
 
 const ISSUERS = 'openIDAllowedTokenIssuers';
-const RULE_STEM = /^openIDIssuer_[A-Za-z0-9]+_/;
+/** The second form is for a functions worker's variables, whose names Pulsar splits at `_`. */
+const RULE_STEM = /^openIDIssuer(?:_[A-Za-z0-9]+_|[A-Za-z0-9]+(?=Url$))/;
 const ISSUER_URL = /^https?:\/\/[^\s/?#@]+(\/[^\s?#]*)?$/;
 const FALLBACK_MODES = [
   'DISABLED',

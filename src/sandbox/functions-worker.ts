@@ -16,6 +16,8 @@ export interface FunctionsWorkerOptions {
   authorizationProvider?: string;
   /** What goes under `properties:` in its settings. */
   properties?: Settings;
+  /** The rest of its settings, over the defaults. */
+  settings?: object;
   extraJars?: string[];
 }
 
@@ -37,7 +39,7 @@ export class FunctionsWorker extends Daemon {
   }
 
   protected async spawn(): Promise<ChildProcessWithoutNullStreams> {
-    const { broker, authorizationProvider, properties } = this.#options;
+    const { broker, authorizationProvider, properties, settings } = this.#options;
     const file = await writeWorkerSettings(this.#dir, await broker.tokens.mint(BROKER_ROLE), {
       workerId: `worker-${this.#port}`,
       workerHostname: LOOPBACK,
@@ -52,6 +54,7 @@ export class FunctionsWorker extends Daemon {
       authorizationProvider,
       superUserRoles: [BROKER_ROLE],
       properties: { tokenSecretKey: broker.tokens.secretKey, ...properties },
+      ...settings,
     });
     const jvm = await Jvm.prepare('broker', 'broker', broker.version, this.#dir);
     const main = 'io.beamgate.sandbox.LoopbackWorker';

@@ -89,7 +89,7 @@ export class Issuer implements Directory {
     const { privateKey } = await generateKeyPair('RS256', { extractable: true });
     const key = { ...(await exportJWK(privateKey)), kid: randomUUID(), alg: 'RS256', use: 'sig' };
     this.#keys = withdraw ? [key] : [key, ...this.#keys];
-    // Loaded late, since it warns on Node 20 as soon as it is.
+    // Loaded late, since every command's help loads this file.
     const { Provider } = await import('oidc-provider');
     // A provider's keys are fixed, so another takes over.
     const provider = new Provider(this.url, configuration(this, this.#keys));

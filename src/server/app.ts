@@ -47,9 +47,15 @@ const { version }: { version: string } = JSON.parse(
   readFileSync(new URL('../../package.json', import.meta.url), 'utf8'),
 );
 
+/** A certificate chain and its key, both PEM. */
+export interface Certificate {
+  cert: string;
+  key: string;
+}
+
 export interface HttpOptions extends AccessOptions {
-  /** Serve HTTPS with this certificate chain and key, both PEM. */
-  tls?: { cert: string; key: string };
+  /** Serve HTTPS with this. */
+  tls?: Certificate;
   /** The addresses or ranges of reverse proxies whose `X-Forwarded-*` headers are believed. */
   trustProxy?: string[];
 }
@@ -65,6 +71,8 @@ export async function buildApp(
     logController: new LogController({ disableRequestLogging: true }),
     trustProxy,
     requestTimeout: 120_000,
+    // A load balancer must be the one to close an idle connection. Google's waits longest: 600 s.
+    keepAliveTimeout: 620_000,
     routerOptions: { maxParamLength: 4096 },
     frameworkErrors: handleError,
   });

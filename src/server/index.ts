@@ -1,9 +1,11 @@
 import { setMaxListeners } from 'node:events';
 import type { AddressInfo } from 'node:net';
+import { Server as TlsServer } from 'node:tls';
 import { type Logger, pino } from 'pino';
+import { newApiSecret } from '../store/api-tokens.ts';
 import { DAY } from '../store/audit/schema.ts';
 import { openStore } from '../store/store.ts';
-import { buildApp, type HttpOptions } from './app.ts';
+import { buildApp, type Certificate, type HttpOptions } from './app.ts';
 import { startChores } from './chores.ts';
 import type { Context } from './context.ts';
 import { Faults } from './health/faults.ts';
@@ -28,7 +30,9 @@ export interface ServerOptions extends Home, HttpOptions, JobLimits {
   auditSize?: number;
   /** On SQLite, the bytes of the disk that they leave free; by default 512 MiB, less if it is small. */
   diskReserve?: number;
-  /** Revoke the admin token and write a new one. */
+  /** What a new admin token is to be. Without it, one is made and written to `admin.token`. */
+  adminToken?: string;
+  /** Revoke the admin token and issue a new one. */
   resetAdminToken?: boolean;
   /** By default nothing is logged. */
   log?: Logger;
@@ -38,12 +42,14 @@ export interface Server {
   url: string;
   /** Whether this start wrote `admin.token`. */
   wroteAdminToken: boolean;
+  /** Serves new connections with this certificate. Throws if it does not fit its key. */
+  useCertificate(tls: Certificate): void;
   close(): Promise<void>;
 }
 
 export async function startServer(options: ServerOptions): Promise<Server> {
   const { data, host = '127.0.0.1', port = 0, auditDays = 90 } = options;
-  const { resetAdminToken = false, log = pino({ enabled: false }) } = options;
+  const { adminToken, resetAdminToken = false, log = pino({ enabled: false }) } = options;
   const retention = auditDays * DAY;
   const secretKey = await loadSecretKey(data, options.secretKey);
   const store = await openStore(locationOf(options), secretKey);
@@ -73,9 +79,9 @@ export async function startServer(options: ServerOptions): Promise<Server> {
     .catch((error) => stop.signal.aborted || log.warn({ err: error }, 'cannot read the services'));
 
   try {
-    const wroteAdminToken = await store.apiTokens.issueAdmin(resetAdminToken, (token) =>
-      writeAdminToken(data, token),
-    );
+    const token = adminToken ?? newApiSecret();
+    const write = adminToken ? undefined : () => writeAdminToken(data, token);
+    const isIssued = await store.apiTokens.issueAdmin(token, resetAdminToken, write);
     const app = await buildApp(context, log, options);
     const { auditSize: size = 20 * 2 ** 30, diskReserve: reserve } = options;
     void store.audit.keepWithin({ retention: context.retention, size, reserve }, log);
@@ -86,7 +92,10 @@ export async function startServer(options: ServerOptions): Promise<Server> {
     const name = host.includes(':') ? `[${host}]` : host;
     return {
       url: `${options.tls ? 'https' : 'http'}://${name}:${bound.port}`,
-      wroteAdminToken,
+      wroteAdminToken: isIssued && !adminToken,
+      useCertificate(tls) {
+        if (app.server instanceof TlsServer) app.server.setSecureContext(tls);
+      },
       async close() {
         stop.abort();
         const deadline = setTimeout(() => app.server.closeAllConnections(), LAST_ANSWERS_MS);

@@ -55,21 +55,25 @@ export class ApiTokens {
   }
 
   /**
-   * Issues the admin token on a server that never had a token or, with `reset`, replaces it.
-   * `keep` has it before it is committed, so there is never an admin token that nobody holds.
+   * Makes this the admin token on a server that never had a token or, with `reset`, on any server.
+   * `keep` runs before that is committed, so there is never an admin token that nobody holds.
    */
-  issueAdmin(reset: boolean, keep: (token: string) => Promise<void>): Promise<boolean> {
+  issueAdmin(token: string, reset: boolean, keep?: () => Promise<void>): Promise<boolean> {
     return this.#exclusively(async (transaction) => {
-      const any = await transaction.selectFrom('apiTokens').select('id').executeTakeFirst();
-      if (any && !reset) return false;
+      const tokens = transaction.selectFrom('apiTokens').select(['name', 'revokedAt']);
+      if (!reset && (await tokens.executeTakeFirst())) return false;
+      const known = await tokens.where('hash', '=', hashOf(token)).executeTakeFirst();
+      // Another server on this database was first.
+      if (known?.name === ADMIN && known.revokedAt === null) return false;
+      if (known) throw new Refusal('invalid', 'the new admin token has been in use before');
       await transaction
         .updateTable('apiTokens')
         .set({ revokedAt: Date.now() })
         .where('name', '=', ADMIN)
         .where('revokedAt', 'is', null)
         .execute();
-      const { token } = await insert(transaction, { name: ADMIN, role: 'administrator' }, 'server');
-      await keep(token);
+      await insert(transaction, { name: ADMIN, role: 'administrator' }, 'server', token);
+      await keep?.();
       return true;
     });
   }
@@ -151,9 +155,13 @@ function pick(tokens: readonly ApiTokenRow[], idOrName: string): ApiTokenRow {
   return token;
 }
 
-async function insert(transaction: Database, wanted: NewApiToken, actor: string) {
+async function insert(
+  transaction: Database,
+  wanted: NewApiToken,
+  actor: string,
+  token = newApiSecret(),
+) {
   const { name, expiresAt = null, ...standing } = wanted;
-  const token = newApiSecret();
   const row = { ...tokenRow(token, name, actor), expiresAt, standing: JSON.stringify(standing) };
   await transaction.insertInto('apiTokens').values(row).execute();
   const about = aboutToken(row, ` as ${describeAssignment(standing)}`);

@@ -9,6 +9,14 @@ export type Cell = string | number | null;
 
 const ROWS_PER_STATEMENT = 200;
 
+/**
+ * A server that hangs in a transaction must not hold its locks against the others for ever. This is
+ * a statement, since PgBouncer refuses it as a start-up parameter.
+ */
+const LIMIT_IDLE_TRANSACTIONS = CompiledQuery.raw(
+  "set idle_in_transaction_session_timeout = '2min'",
+);
+
 /** Opens the database at a location. `file` names it among SQLite's files. */
 export function openDatabase<Tables>(
   location: Location,
@@ -31,8 +39,6 @@ export function postgresOptions(url: string): pg.ClientConfig {
     connectionTimeoutMillis: 5000,
     keepAlive: true,
     keepAliveInitialDelayMillis: 10_000,
-    // A server that hangs in a transaction must not hold its locks against the others for ever.
-    idle_in_transaction_session_timeout: 120_000,
   };
 }
 
@@ -50,7 +56,12 @@ function postgres(url: string): PostgresDialect {
   // A lost connection fails the query that uses it. Unheard, it would also end the process.
   const ignore = () => {};
   pool.on('error', ignore).on('connect', (client) => client.on('error', ignore));
-  return new PostgresDialect({ pool });
+  return new PostgresDialect({
+    pool,
+    async onCreateConnection(connection) {
+      await connection.executeQuery(LIMIT_IDLE_TRANSACTIONS);
+    },
+  });
 }
 
 export function* chunks<T>(all: readonly T[], size = ROWS_PER_STATEMENT): Generator<T[]> {

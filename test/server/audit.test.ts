@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { onBothDatabases } from '../store/databases.ts';
-import { enrol, event, serve } from './fixture.ts';
+import { allow, enrol, event, serve } from './fixture.ts';
 
 const HOUR = 3_600_000;
 const DAY = 24 * HOUR;
@@ -17,6 +17,37 @@ onBothDatabases((newHome) => {
     const service = await server.newService();
     return { ...service, agent: await enrol(server.url, service) };
   }
+
+  test('refusals are counted by tenant, for those who may see that tenant', async () => {
+    const { agent, name, apply } = await reporting();
+    await apply({ source: 'hr', set: { policies: [allow('payroll', 'hr/payroll')] } });
+    const at = (tenant: string, count: number, more = {}) => ({
+      ...{ ...refused, resource: `persistent://${tenant}/any/topic`, count },
+      ...more,
+    });
+    await agent.send(
+      [
+        { time: Date.now() - HOUR },
+        at('sales', 3),
+        at('sales', 50, { time: Date.now() - HOUR }),
+        at('sales', 1, { kind: 'cut-off' }),
+        at('hr', 2),
+        at('made-up', 4),
+        at('"}\nforged 1', 1),
+      ].map((more, index) => event(index + 1, more)),
+    );
+    const scrape = async (path: string, token?: string) => {
+      const headers = token ? { authorization: `Bearer ${token}` } : {};
+      const text = await (await fetch(server.url + path, { headers })).text();
+      return [...text.matchAll(/tenant="(.*)"} (\d+)/g)].map(([, it, count]) => `${it}:${count}`);
+    };
+    const path = `/api/v1/services/${name}/metrics`;
+    const owner = await server.clientAs('owner', { tenants: ['hr'] });
+    expect(await scrape(path, server.token)).toEqual([':5', 'sales:4', 'hr:2']);
+    expect(await scrape(path, owner.token)).toEqual([':0', 'hr:2']);
+    expect(await scrape(path)).toEqual([]);
+    expect(await scrape('/metrics', server.token)).toEqual([]);
+  });
 
   describe('intake', () => {
     test('keeps every field of an event', async () => {

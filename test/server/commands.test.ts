@@ -30,6 +30,48 @@ test('apply shows its plan, asks first, and keeps two teams apart', async () => 
   expect((await run('apply -f - --source all', exported)).stdout).toContain('Nothing changed');
 });
 
+test('plan --format markdown says it all in one comment, where names stay text', async () => {
+  const { service, run, write } = await workplace(server);
+  await service.apply({ source: 'sales', set: { policies: [allow('shop')] } });
+  await service.setMode({ mode: 'shadow', tenant: 'hr', confirm: true });
+  const subjects = ['user:```@everyone<img>'];
+  write('p.json', { source: 'sales', policies: [allow('shop', 'sales/orders', { subjects })] });
+  const { code, stdout } = await run('plan -f p.json --format markdown --fail-on gain');
+  expect(code).toBe(1);
+  expect(stdout).toMatch(/^### Beamgate plan: 1 change\n\n\*\*This change fails on `gain`/);
+  expect(stdout).toContain("warning: mode `shadow`: Pulsar's own grants decide in hr");
+  expect(stdout).toContain('Losses:\n  user:alice: produce on sales/orders');
+  expect(stdout).toContain('\n-     subjects: [user:alice]\n');
+  expect(stdout.replace(/^(`{3,})\w+\n.*?\n\1$/gms, '')).not.toContain('everyone');
+
+  const policies = Array.from({ length: 200 }, (_, n) => allow(`${n}-${'x'.repeat(200)}`, `t${n}`));
+  write('p.json', { source: 'sales', policies });
+  const long = (await run('plan -f p.json --format markdown')).stdout;
+  expect(long.length).toBeLessThan(65_536);
+  expect(long).toMatch(/^```\n\n\*\*Not shown: \d+ more lines/m);
+});
+
+test('audit --format ocsf gives access events and administrative changes their classes', async () => {
+  const { service, run } = await workplace(server);
+  const denied = { allowed: false, reason: 'denied', policy: 'closed', address: '10.1.2.3' };
+  await (await enrol(server.url, service)).send([event(1, denied)]);
+  expect(JSON.parse((await run('audit --format ocsf')).stdout)).toMatchObject({
+    type_uid: 600399,
+    action: 'Denied',
+    actor: { user: { name: 'alice' } },
+    api: { operation: 'topic.PRODUCE' },
+    resources: [{ name: 'persistent://sales/orders/eu' }],
+    src_endpoint: { ip: '10.1.2.3' },
+    policy: { name: 'closed', is_applied: true },
+    metadata: { tenant_uid: 'sales' },
+  });
+  expect(JSON.parse((await run('audit --admin --limit 1 --format ocsf')).stdout)).toMatchObject({
+    type_uid: 300401,
+    actor: { user: { name: 'token:admin' } },
+    entity: { type: 'agent-token' },
+  });
+});
+
 test('with nobody reading, apply still applies, and audit --follow ends', async () => {
   const { service, cwd, env, write } = await workplace(server);
   write('policies.json', { policies: [allow('one')] });

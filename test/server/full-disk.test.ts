@@ -41,6 +41,7 @@ test.skipIf(!hasSmallDisk)(
     };
     await expect(service.apply(large)).rejects.toThrow(FULL);
     await expect.poll(() => get('/readyz')).toMatch(/^503 .*is full/);
+    expect(await get('/readyz?write=false')).toMatch(/^200/);
     expect(await get('/metrics')).toContain('beamgate_server_database_writable 0');
     const newcomer = protocolClient(server.url, agent.token, { instance: 'broker-2' });
     expect(await newcomer.sync()).toMatchObject({ policies: [{ name: 'before' }] });

@@ -180,6 +180,7 @@ const ROUTES: Record<string, [string[], { body?: object; query?: string }?]> = {
   'GET ~/events/export': [ALL_ROLES, { query: 'format=csv' }],
   'GET ~/events/feed': [ALL_ROLES, { query: 'after=0' }],
   'GET ~/activity': [ALL_ROLES],
+  'GET ~/metrics': [ALL_ROLES],
   'GET /journal': [OVERSEERS],
   'GET /journal/feed': [OVERSEERS, { query: 'after=0' }],
 
@@ -300,6 +301,7 @@ test('an auditor does see what is hidden from an owner', async () => {
     'GET ~/revisions',
     'POST ~/check',
     'GET ~/activity',
+    'GET ~/metrics',
     'GET ~/requests',
   ];
   for (const route of served.filter(({ name }) => telling.includes(name))) {

@@ -106,6 +106,7 @@ describe.skipIf(!hasPostgres)('servers that start together on one PostgreSQL', (
     expect(await agent.send([event(1), event(2)])).toBe(503);
     const status = async (path) => (await fetch(one.url + path)).status;
     expect([await status('/healthz'), await status('/readyz')]).toEqual([200, 503]);
+    expect(await status('/readyz?write=false')).toBe(503);
     expect(await (await fetch(`${one.url}/metrics`)).text()).toContain('database_up 0');
 
     await postgres.start();

@@ -49,6 +49,7 @@ export default serviceCommand(
   'beamgate audit --resource sales/orders/eu --changes',
   'beamgate audit --resource sales/orders --all --format csv > orders.csv',
   'beamgate audit --follow --format jsonl --cursor-file audit.cursor',
+  'beamgate audit --follow --format ocsf --cursor-file siem.cursor',
   'beamgate audit --admin --action member --target alice',
 )
   .helpGroup('Understand access:')

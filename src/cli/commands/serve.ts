@@ -1,7 +1,7 @@
 import { byteSize } from '../byte-size.ts';
+import { certificateFiles } from '../certificate.ts';
 import { commandGroup, DEFAULT_PORT, readUrl } from '../connection.ts';
 import { Failure } from '../failure.ts';
-import { readText } from '../files.ts';
 import { homeOptions, readHome } from '../home.ts';
 import { repeated } from '../options.ts';
 import { note, print } from '../output.ts';
@@ -63,23 +63,27 @@ const command = homeOptions(
   .option('--tls-cert <file>', 'serve HTTPS with this certificate chain')
   .option('--tls-key <file>', 'and this key')
   .option('--trust-proxy <range>', "believe this reverse proxy's X-Forwarded-* headers", repeated)
-  .option('--public-url <url>', 'the address at which browsers reach it, behind a proxy')
+  .option('--public-url <url>', 'the address, without a path, at which browsers reach it')
   .option('--oidc-config <file>', "accept OIDC tokens under these `openID` settings, as a broker's")
   .option(
     '--oidc-client-id <id>',
     "the console's client; its secret goes in BEAMGATE_OIDC_CLIENT_SECRET",
   )
   .option('--oidc-scope <scopes>', 'what the console asks for (default: openid profile email)')
-  .option('--reset-admin-token', 'revoke the admin token and write a new one')
+  .option(
+    '--reset-admin-token',
+    'revoke the admin token, and write a new one or take BEAMGATE_ADMIN_TOKEN',
+  )
   .action(serve);
 
 export default command;
 
 async function serve(options: Options): Promise<void> {
   const home = readHome(command);
-  const tls = readTls(options);
+  const tls = certificateFiles(options);
   const oidc = await readOidc(options);
-  const publicUrl = options.publicUrl && readUrl(options.publicUrl).origin;
+  const publicUrl = options.publicUrl && readOrigin(options.publicUrl);
+  const adminToken = readAdminToken();
   const [{ pino }, { startServer }, { adminTokenPath }] = await Promise.all([
     import('pino'),
     import('../../server/index.ts'),
@@ -89,12 +93,12 @@ async function serve(options: Options): Promise<void> {
   const stopRequested = new Promise((resolve) => {
     process.once('SIGINT', resolve).once('SIGTERM', resolve);
   });
-  const server = await startServer({ ...options, ...home, tls, oidc, publicUrl, log }).catch(
-    (error) => {
-      const hint = error.code === 'EADDRINUSE' ? 'choose another `--port`' : error.hint;
-      throw new Failure(`cannot start: ${error.message || error.code}`, { hint });
-    },
-  );
+  const settings = { ...options, ...home, tls: tls?.read(), oidc, publicUrl, adminToken, log };
+  const server = await startServer(settings).catch((error) => {
+    const hint = error.code === 'EADDRINUSE' ? 'choose another `--port`' : error.hint;
+    throw new Failure(`cannot start: ${error.message || error.code}`, { hint });
+  });
+  tls?.follow(server.useCertificate, log);
   if (server.wroteAdminToken) note(`The admin token is in ${adminTokenPath(home.data)}`);
   print(`Beamgate is listening on ${server.url}`);
   await stopRequested;
@@ -106,10 +110,20 @@ async function serve(options: Options): Promise<void> {
   await server.close();
 }
 
-function readTls({ tlsCert, tlsKey }: Options) {
-  if (tlsCert && tlsKey) return { cert: readText(tlsCert), key: readText(tlsKey) };
-  if (tlsCert || tlsKey) throw new Failure('`--tls-cert` and `--tls-key` go together');
-  return undefined;
+function readOrigin(text: string): string {
+  const { origin, href } = readUrl(text);
+  if (href === `${origin}/`) return origin;
+  throw new Failure('`--public-url` cannot have a path, a query or a fragment', {
+    hint: 'the console is served only at the root, so give Beamgate a host name of its own',
+  });
+}
+
+function readAdminToken(): string | undefined {
+  const token = process.env.BEAMGATE_ADMIN_TOKEN?.trim() || undefined;
+  if (token === undefined || /^bgt_[\w-]{43,}$/.test(token)) return token;
+  throw new Failure('BEAMGATE_ADMIN_TOKEN is not `bgt_` and 43 or more random letters or digits', {
+    hint: 'make one with `echo bgt_$(openssl rand -hex 32)`',
+  });
 }
 
 async function readOidc({ oidcConfig: file, oidcClientId: id, oidcScope: scope }: Options) {

@@ -48,7 +48,7 @@ export function* lostVariables({ parts }: Installation): Generator<Trap> {
         problem: `Pulsar's image does not make a setting of ${listed(ignored)}`,
         fix:
           container.kind === 'worker'
-            ? `put \`${WORKERS_PLUGINS}\` before each name; one that has a \`_\` of its own needs a \`functions_worker.yml\``
+            ? `put \`${WORKERS_PLUGINS}\` before each name, and leave out its own \`_\`, as in \`openIDIssuerGithubUrl\``
             : `put \`${ADDED}\` before each name`,
       };
     }

@@ -1,4 +1,5 @@
 import { Readable } from 'node:stream';
+import { Gauge, Registry } from 'prom-client';
 import { EXPORT_TYPES } from '../../api/audit.ts';
 import type { Handlers } from '../handlers.ts';
 import { jsonAnswer, tasksFor } from '../jobs/exchange.ts';
@@ -16,6 +17,20 @@ export const auditHandlers = {
 
   followEvents: async ({ view, query, reply, hold }) =>
     jsonAnswer(reply, await view.followEvents(query, hold(query.waitMs))),
+
+  async tenantMetrics({ view, reply }) {
+    const registry = new Registry();
+    const refusals = new Gauge({
+      name: 'beamgate_tenant_refusals',
+      help: 'Requests refused and clients cut off, in this minute and the five before it',
+      labelNames: ['service', 'tenant'],
+      registers: [registry],
+    });
+    for (const [tenant, count] of await view.refusalsByTenant())
+      refusals.set({ service: view.name, tenant }, count);
+    reply.type(registry.contentType);
+    return registry.metrics();
+  },
 
   async followJournal(call) {
     const { query, reply, caller, hold } = call;

@@ -1,9 +1,13 @@
 import * as z from 'zod';
+import { flag } from '../../api/fields.ts';
 import type { Api, Context } from '../context.ts';
 
 const PUBLIC = { audience: 'public' } as const;
 const response = { 200: z.object({ status: z.literal('ok') }) };
 const OK = { status: 'ok' } as const;
+const readyQuery = z.object({
+  write: flag.optional().describe('With `false`, it is enough that the database can be read'),
+});
 
 export function healthRoutes(app: Api, { store, metrics }: Context): void {
   app.get('/healthz', {
@@ -12,12 +16,16 @@ export function healthRoutes(app: Api, { store, metrics }: Context): void {
     handler: async () => OK,
   });
 
-  app.get('/readyz', {
+  app.get<{ Querystring: z.output<typeof readyQuery> }>('/readyz', {
     config: PUBLIC,
-    schema: { summary: 'Answer 200 while the database can be read and written', response },
-    handler: async () => {
+    schema: {
+      summary: 'Answer 200 while the database can be read and written',
+      querystring: readyQuery,
+      response,
+    },
+    handler: async ({ query }) => {
       await store.services.list();
-      await store.disk.checkWritable();
+      if (query.write ?? true) await store.disk.checkWritable();
       return OK;
     },
   });

@@ -30,6 +30,8 @@ export const TASKS = {
 
   countPolicies: async ({ view }: Means, _: null) => (await view.items.policies()).length,
 
+  refusalsByTenant: async ({ view }: Means, _: null) => [...(await view.events.refusalsByTenant())],
+
   /** Writes one page of an export, and gives its end if more may follow. */
   async exportPage(
     { view, write }: Means,

@@ -1,13 +1,16 @@
 import type { AuditFilter, ParsedQuery } from '../../api/index.ts';
 import { Refusal } from '../../changes/index.ts';
+import { tenantOf } from '../../policy/index.ts';
 import type { AuditEvent } from '../../store/audit/model.ts';
 import { DAY } from '../../store/audit/schema.ts';
 import type { Position } from '../../store/audit/search.ts';
 import type { Viewer } from './viewer.ts';
 
+const MOST_TENANTS = 1000;
+
 type Filter = AuditFilter & { limit: number };
 
-export function eventsView({ store: { audit }, retention, service, actor }: Viewer) {
+export function eventsView({ store: { audit, revisions }, retention, service, actor }: Viewer) {
   const scope = { serviceId: service.id, tenants: actor.tenants };
   const within = (filter: Filter) => ({
     ...filter,
@@ -16,6 +19,10 @@ export function eventsView({ store: { audit }, retention, service, actor }: View
     changes: filter.rest === 'changes',
   });
   const named = (events: AuditEvent[]) => events.map((it) => ({ ...it, service: service.name }));
+  const tenantsInPolicies = async () => {
+    const policies = (await revisions.contents(service)).all('policy');
+    return new Set(policies.flatMap(({ value }) => value.resources?.map(tenantOf) ?? []));
+  };
 
   return {
     search: async (filter: Filter, before?: Position) =>
@@ -24,6 +31,22 @@ export function eventsView({ store: { audit }, retention, service, actor }: View
     async follow({ after, backlog, ...filter }: ParsedQuery<'followEvents'>) {
       const { events, ...position } = await audit.follow({ ...within(filter), after, backlog });
       return { events: named(events), ...position };
+    },
+
+    /**
+     * A refused client can name any tenant, and each name would be a new series in Prometheus. So
+     * those that nothing else shows to exist count together, under the empty name.
+     */
+    async refusalsByTenant(): Promise<Map<string, number>> {
+      const rows = await audit.recentRefusals(scope);
+      const spelled = rows.every((row) => row.isInUse) ? new Set() : await tenantsInPolicies();
+      const counts = new Map([['', 0]]);
+      for (const { tenant, refused, isInUse } of rows) {
+        const isReal = isInUse || spelled.has(tenant);
+        const name = isReal && counts.size <= MOST_TENANTS ? tenant : '';
+        counts.set(name, (counts.get(name) ?? 0) + refused);
+      }
+      return counts;
     },
 
     async activity(range: ParsedQuery<'activity'>) {

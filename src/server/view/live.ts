@@ -41,6 +41,8 @@ export function liveViewOf(context: Context, service: ServiceRow, reply: Fastify
       };
     },
 
+    refusalsByTenant: async () => (await runTask('refusalsByTenant', null)).value,
+
     /** A page at a time, so that a slow reader holds no process. */
     async *exportEvents(query: ParsedQuery<'exportEvents'>) {
       let before: Position | undefined;

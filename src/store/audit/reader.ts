@@ -2,6 +2,7 @@ import { type Location, openDatabase } from '../database.ts';
 import { activity } from './activity.ts';
 import { presentOf } from './clock.ts';
 import { askRollUps } from './counted.ts';
+import { recentRefusals } from './recent-refusals.ts';
 import { AUDIT_FILE, type AuditDatabase, type AuditTables } from './schema.ts';
 import { follow, search, wasTokenSeen } from './search.ts';
 import { sightings } from './sightings.ts';
@@ -49,6 +50,12 @@ export class AuditReader {
 
   activity(range: Input<typeof activity>) {
     return askRollUps(this.#db, this.#location, (db, uncounted) => activity(db, range, uncounted));
+  }
+
+  recentRefusals(scope: Input<typeof recentRefusals>) {
+    return askRollUps(this.#db, this.#location, (db, uncounted) =>
+      recentRefusals(db, scope, uncounted),
+    );
   }
 
   close(): Promise<void> {

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { dirname, join } from 'node:path';
 import { Daemon, spawnChild } from '../../../src/sandbox/child.ts';
 import { DEFAULT_VERSION, findJava, freePort, LOOPBACK } from '../../../src/sandbox/index.ts';
-import { unpackKeycloak } from './programs.ts';
+import { once, runTool } from '../tools.ts';
 
 const REALM = 'acme';
 
@@ -119,4 +119,26 @@ export class Keycloak extends Daemon {
     if (!response.ok) throw new Error(`Keycloak answered ${method} ${path} with ${text}`);
     return response.headers.get('location')?.split('/').pop() ?? (text && JSON.parse(text));
   }
+}
+
+/** Unpacks Keycloak's own build, which Maven fetches on first use, and gives its start script. */
+async function unpackKeycloak(dir: string) {
+  const [artifact, version] = ['keycloak-quarkus-dist', '26.4.0'];
+  const name = `${artifact}-${version}.tar.gz`;
+  const cached = await once('keycloak', [name], (output) =>
+    runTool(
+      [
+        ...['mvn', '--batch-mode', '--quiet'],
+        'org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy',
+        `-Dartifact=org.keycloak:${artifact}:${version}:tar.gz`,
+        `-DoutputDirectory=${output}`,
+      ],
+      'install Maven 3.8 or newer',
+    ),
+  );
+  await runTool(
+    ['tar', '-xzf', join(cached, name), '-C', dir, '--strip-components=1'],
+    'install tar',
+  );
+  return join(dir, 'bin/kc.sh');
 }

@@ -16,7 +16,7 @@ import {
 import { recipe } from '../../oidc/recipe.ts';
 import { beamgate } from '../../server/fixture.ts';
 import { atEnd, temporaryDirectory } from '../../store/databases.ts';
-import { createKubernetes } from './kubernetes.ts';
+import { createKubernetes } from '../kubernetes.ts';
 
 const TOPIC = 'sales/orders/eu';
 const RECIPE = recipe('Kubernetes');

@@ -37,7 +37,11 @@ record OidcSettings(
   static final String KUBERNETES = "kubernetes";
 
   private static final String ISSUERS = "openIDAllowedTokenIssuers";
-  private static final Pattern RULE = Pattern.compile("(openIDIssuer_[A-Za-z0-9]+_).*");
+
+  /** The second form is for a functions worker's variables, whose names Pulsar splits at "_". */
+  private static final Pattern RULE =
+      Pattern.compile("(openIDIssuer(?:_[A-Za-z0-9]+_|[A-Za-z0-9]+(?=Url$))).*");
+
   private static final Pattern URL = Pattern.compile("https?://[^\\s/?#@]+(/[^\\s?#]*)?");
 
   /** How an issuer that is not listed may still be trusted. */

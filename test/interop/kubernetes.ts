@@ -2,27 +2,9 @@ import { generateKeyPairSync, randomUUID } from 'node:crypto';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Agent, request } from 'undici';
-import { Daemon, spawnChild } from '../../../src/sandbox/child.ts';
-import { freePort, LOOPBACK } from '../../../src/sandbox/index.ts';
-import { certificate } from '../../oidc/conformance/world.ts';
-import { findServer } from './programs.ts';
-
-class Server extends Daemon {
-  protected readonly spawn: () => Promise<ReturnType<typeof spawnChild>>;
-  protected readonly isReady: () => Promise<boolean>;
-
-  constructor(
-    program: Parameters<typeof findServer>[0],
-    dir: string,
-    options: object,
-    isReady: Server['isReady'],
-  ) {
-    super(program, join(dir, `${program}.log`));
-    const flags = Object.entries(options).map(([name, value]) => `--${name}=${value}`);
-    this.spawn = async () => spawnChild([await findServer(program), ...flags], {}, dir);
-    this.isReady = isReady;
-  }
-}
+import { freePort, LOOPBACK } from '../../src/sandbox/index.ts';
+import { certificate } from '../oidc/conformance/world.ts';
+import { flags, Service } from './tools.ts';
 
 /** A real `kube-apiserver` on loopback, with RBAC and its default roles. It is its own issuer. */
 export async function createKubernetes(dir: string) {
@@ -37,6 +19,12 @@ export async function createKubernetes(dir: string) {
     'accounts.key': privateKey.export({ type: 'pkcs1', format: 'pem' }),
     'tokens.csv': `${adminToken},admin,admin,system:masters\n`,
   };
+  files['admin.conf'] = JSON.stringify({
+    'current-context': 'test',
+    contexts: [{ name: 'test', context: { cluster: 'test', user: 'admin' } }],
+    clusters: [{ name: 'test', cluster: { server: url, 'certificate-authority': 'ca.crt' } }],
+    users: [{ name: 'admin', user: { token: adminToken } }],
+  });
   for (const [name, text] of Object.entries(files)) await writeFile(join(dir, name), text);
 
   const dispatcher = new Agent({ connect: { ca: cert } });
@@ -75,12 +63,17 @@ export async function createKubernetes(dir: string) {
     'service-account-jwks-uri': `${url}/openid/v1/jwks`,
   };
   const servers = [
-    new Server('etcd', dir, etcd, async () => (await fetch(`${store}/health`)).ok),
-    new Server('kube-apiserver', dir, apiServer, async () => (await call('/readyz')) === 'ok'),
+    new Service(['etcd', ...flags(etcd)], dir, async () => (await fetch(`${store}/health`)).ok),
+    new Service(
+      ['kube-apiserver', ...flags(apiServer)],
+      dir,
+      async () => (await call('/readyz')) === 'ok',
+    ),
   ];
 
   return {
     url,
+    kubeconfig: join(dir, 'admin.conf'),
     caFile: join(dir, 'ca.crt'),
     call,
     async start() {
