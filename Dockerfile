@@ -1,4 +1,4 @@
-# Untested: no container engine was available to build it. See docs/deploy.md.
+# Untested: no container engine was available to build it. See docs/guides/server.md.
 
 FROM node:22-bookworm AS build
 RUN apt-get update \

@@ -1,5 +1,5 @@
 // npm test
-// npm run test:versions [-- LINE…]
+// npm run test:versions [-- VERSION…]
 // npm run test:soak
 // npm run test:upgrade
 // npm run test:interop [-- FILE…]
@@ -36,7 +36,7 @@ if (values.soak) await soak();
 else if (values.upgrade) await upgrade();
 else if (values.interop) await interop(positionals);
 else if (values.versions)
-  await onEach(positionals.length > 0 ? positionals.map(readLine) : PULSAR_VERSIONS);
+  await onEach(positionals.length > 0 ? positionals.map(readVersion) : PULSAR_VERSIONS);
 else await everything();
 
 async function everything() {
@@ -136,10 +136,10 @@ function hasJava(version) {
   }
 }
 
-/** @param {string} line */
-function readLine(line) {
+/** @param {string} text */
+function readVersion(text) {
   const hint = `choose among ${PULSAR_VERSIONS.join(', ')}`;
-  return findVersion(line) ?? fail(`cannot run Pulsar \`${line}\``, hint);
+  return findVersion(text) ?? fail(`cannot run Pulsar \`${text}\``, hint);
 }
 
 function readOptions() {

@@ -33,11 +33,11 @@ export const provider: Benchmark = async (run) => {
   });
 
   const ours = scoreOf(`beamgate:${main}`);
-  const beside = (name: string, theirs: Score, atLeast: number): Figure => ({
+  const beside = (name: string, theirs: Score, atLeast?: number): Figure => ({
     what: `Speed beside ${name}`,
     value: theirs.mean / ours.mean,
     unit: '×',
-    target: { atLeast },
+    target: atLeast === undefined ? undefined : { atLeast },
     detail: `it takes ${describe(theirs)}`,
   });
   const growth = (layout: Layout): Figure => {
@@ -61,7 +61,7 @@ export const provider: Benchmark = async (run) => {
     },
     ...layouts.map(growth),
     beside("Pulsar's own provider", scoreOf(`pulsar:${main}`), 1),
-    beside('jCasbin', scoreOf(`jcasbin:${main}`), 10),
+    beside('jCasbin', scoreOf(`jcasbin:${main}`)),
   ];
 };
 

@@ -33,7 +33,7 @@ const PLACES: Record<string, Place[]> = {
   Access: [
     { name: 'Policies', path: '/policies', icon: IconShieldCheck, owners: true },
     { name: 'Requests', path: '/requests', icon: IconInbox, owners: true },
-    { name: 'Groups and roles', path: '/groups', icon: IconUsersGroup, owners: true },
+    { name: 'Groups and policy roles', path: '/groups', icon: IconUsersGroup, owners: true },
     { name: 'Revocations', path: '/revocations', icon: IconBan },
     { name: 'History', path: '/history', icon: IconHistory, owners: true },
   ],

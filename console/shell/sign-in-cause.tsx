@@ -3,8 +3,7 @@ import { lastSession } from '../api/session.ts';
 import { Notice } from '../ui/states.tsx';
 import { Name } from '../ui/text.tsx';
 
-const NO_ROLE =
-  'You have no role on this server. Once an administrator gives you one, sign in again.';
+const NO_ROLE = 'You have no server role. Once an administrator gives you one, sign in again.';
 
 const ERRORS = new Map<unknown, string>(
   Object.entries({

@@ -1,4 +1,4 @@
-// What `src/insight` finds, as the API gives it. docs/insight.md explains each answer.
+// What `src/insight` finds, as the API gives it. docs/reference/answers.md explains each answer.
 
 import * as z from 'zod';
 import { CAVEATS, FACTORS } from '../insight/index.ts';

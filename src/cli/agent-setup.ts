@@ -47,7 +47,7 @@ export const setup = serviceCommand(
     }
     if (options.json) return printJson({ jar, tokenId: id, settings });
     note(`Copy ${jar} into each broker's lib, and add these lines to its broker.conf.`);
-    note("Authentication must be on, with the brokers' own role in superUserRoles.");
+    note("Authentication must be on, with the brokers' own Pulsar role in superUserRoles.");
     for (const [name, value] of Object.entries(settings)) print(`${name}=${escaped(value)}`);
   });
 

@@ -13,6 +13,7 @@ const MEMBERS_LISTED = 5;
 
 /** `beamgate group` and `beamgate role`, which differ only in what their members are. */
 export function groupsCommand(kind: 'group' | 'role', name: string, members: string): Command {
+  const noun = kind === 'role' ? 'policy role' : kind;
   const of = (service: ServiceClient) => service[`${kind}s`];
   const sample = (rest: string) => `beamgate ${kind} ${rest}`;
 
@@ -31,7 +32,7 @@ export function groupsCommand(kind: 'group' | 'role', name: string, members: str
     return of(service).amend(name, amendment);
   }
 
-  const list = serviceCommand('list', `List ${kind}s`, sample('list')).action(
+  const list = serviceCommand('list', `List ${noun}s`, sample('list')).action(
     async (options: ReportOptions) => {
       const items = await of(connectToService(options)).list();
       if (options.json) return printJson(items);
@@ -46,7 +47,7 @@ export function groupsCommand(kind: 'group' | 'role', name: string, members: str
     },
   );
 
-  const show = serviceCommand('show', `List a ${kind}'s members`, sample(`show ${name}`))
+  const show = serviceCommand('show', `List a ${noun}'s members`, sample(`show ${name}`))
     .argument('<name>')
     .action(async (name: string, options: ReportOptions) => {
       const item = await of(connectToService(options)).get(name);
@@ -56,7 +57,7 @@ export function groupsCommand(kind: 'group' | 'role', name: string, members: str
 
   const uses = serviceCommand(
     'uses',
-    `List the roles and policies that name a ${kind}`,
+    `List the policy roles and policies that name a ${noun}`,
     sample(`uses ${name}`),
   )
     .argument('<name>')
@@ -66,7 +67,7 @@ export function groupsCommand(kind: 'group' | 'role', name: string, members: str
       for (const user of users) print(`${user.kind} ${user.name}`);
     });
 
-  const create = changeCommand('create', `Create a ${kind}`, sample(`create ${name} ${members}`))
+  const create = changeCommand('create', `Create a ${noun}`, sample(`create ${name} ${members}`))
     .arguments('<name> [members...]')
     .action((name: string, members: string[], options: ChangeOptions) =>
       change(options, (service) => of(service).put(name, { members, message: options.message })),
@@ -88,7 +89,7 @@ export function groupsCommand(kind: 'group' | 'role', name: string, members: str
 
   const drop = changeCommand(
     'delete',
-    `Delete a ${kind} that nothing uses`,
+    `Delete a ${noun} that nothing uses`,
     sample(`delete ${name}`),
   )
     .argument('<name>')
@@ -96,7 +97,7 @@ export function groupsCommand(kind: 'group' | 'role', name: string, members: str
       change(options, (service) => of(service).delete(name, { message: options.message })),
     );
 
-  const command = commandGroup(kind, `Manage ${kind}s`, sample(`add ${name} ${members}`));
+  const command = commandGroup(kind, `Manage ${noun}s`, sample(`add ${name} ${members}`));
   for (const each of [list, show, uses, create, add, remove, drop]) command.addCommand(each);
   return command.helpGroup('Administration:');
 }

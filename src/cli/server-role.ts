@@ -13,7 +13,9 @@ export interface AssignmentOptions {
 /** Adds the options that give a server role. */
 export function assignmentOptions(command: Command): Command {
   return command
-    .addOption(new Option('--role <role>').choices(SERVER_ROLES).makeOptionMandatory())
+    .addOption(
+      new Option('--role <role>', 'the server role').choices(SERVER_ROLES).makeOptionMandatory(),
+    )
     .option('--tenant <tenant>', "an owner's tenant; may be repeated", repeated)
     .option('--service <name>', 'the one service in which an owner has them (default: all)');
 }

@@ -21,10 +21,11 @@ const LIMIT_IDLE_TRANSACTIONS = CompiledQuery.raw(
 export function openDatabase<Tables>(
   location: Location,
   file: string,
-  { yielding = false } = {},
+  { forMainThread = false } = {},
 ): Kysely<Tables> {
-  const openFile = yielding ? yieldingSqlite : sqlite;
-  const dialect = 'url' in location ? postgres(location.url) : openFile(location.directory, file);
+  const openFile = forMainThread ? yieldingSqlite : sqlite;
+  const dialect =
+    'url' in location ? postgres(location.url, forMainThread) : openFile(location.directory, file);
   return new Kysely<Tables>({ dialect });
 }
 
@@ -42,7 +43,7 @@ export function postgresOptions(url: string): pg.ClientConfig {
   };
 }
 
-function postgres(url: string): PostgresDialect {
+function postgres(url: string, forMainThread: boolean): PostgresDialect {
   const types = new pg.TypeOverrides();
   types.setTypeParser(pg.types.builtins.INT8, Number);
   types.setTypeParser(pg.types.builtins.NUMERIC, Number);
@@ -52,7 +53,9 @@ function postgres(url: string): PostgresDialect {
       super({ ...postgresOptions(url), types });
     }
   }
-  const pool = new pg.Pool({ Client, max: 8, connectionTimeoutMillis: PATIENCE_MS });
+  // Behind a pooler that is full, each idle connection keeps somebody else waiting.
+  const limits = { max: 8, idleTimeoutMillis: forMainThread ? 10_000 : 1000 };
+  const pool = new pg.Pool({ Client, ...limits, connectionTimeoutMillis: PATIENCE_MS });
   // A lost connection fails the query that uses it. Unheard, it would also end the process.
   const ignore = () => {};
   pool.on('error', ignore).on('connect', (client) => client.on('error', ignore));

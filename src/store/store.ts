@@ -24,7 +24,7 @@ export type Store = Awaited<ReturnType<typeof openStore>>;
 export async function openStore(location: Location, secretKey: Uint8Array) {
   const openedAt = Date.now();
   const unlock = 'directory' in location ? lockDirectory(location.directory) : () => {};
-  const db = openDatabase<Tables>(location, STATE_FILE, { yielding: true });
+  const db = openDatabase<Tables>(location, STATE_FILE, { forMainThread: true });
   const announcer = new Announcer(db);
   const disk = new Disk(db, location);
   try {

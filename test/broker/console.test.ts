@@ -228,6 +228,6 @@ describe.skipIf(!hasChromium)('the console', async () => {
 
   test('somebody without a role is turned back', async () => {
     const page = await signIn('eve', '/');
-    await expectText(page.getByRole('alert'), 'You have no role on this server');
+    await expectText(page.getByRole('alert'), 'You have no server role');
   });
 });

@@ -7,6 +7,8 @@ import { expect, onTestFinished, test } from 'vitest';
 import { createClient } from '../../src/client/index.ts';
 import { cliScript } from '../../src/sandbox/artifacts.ts';
 import { DEFAULT_VERSION } from '../../src/sandbox/index.ts';
+import { blocksOf } from '../docs/pages.ts';
+import { Terminal } from '../docs/terminal.ts';
 import { VERSION } from './harness.ts';
 
 // How the demo ends does not depend on the release of Pulsar.
@@ -37,12 +39,7 @@ function processesIn(group: number) {
   return lines.split('\n').filter((line) => new RegExp(`^ *${group} +[^Z ]`).test(line));
 }
 
-test('--once shows clients allowed, refused and cut off, and leaves only demo.json', async () => {
-  const data = newFolder();
-  writeFileSync(join(data, 'notes.txt'), 'mine');
-  const { pid, output, code } = startDemo(data, '--once');
-  expect(await code, output.stderr).toBe(0);
-
+function expectTour(stdout: string) {
   for (const line of [
     /allowed +broker creates .*superUserRoles/,
     /refused +alice sends to sales\/orders\/placed .*no usable snapshot/,
@@ -64,21 +61,44 @@ test('--once shows clients allowed, refused and cut off, and leaves only demo.js
     /refused +dana subscribes.*\n.*approves.*\n +allowed +dana .*`request-\w+` allows.*\n +cut off +dana/,
     /\$ beamgate audit .*\n.*COUNT.*\n.*allowed +\d+ +alice +topic\.PRODUCE/,
   ]) {
-    expect(output.stdout).toMatch(line);
+    expect(stdout).toMatch(line);
   }
-  expect(readdirSync(data)).toEqual(['demo.json', 'notes.txt']);
-  expect(statSync(join(data, 'demo.json')).mode & 0o777).toBe(0o600);
-  expect(processesIn(pid)).toEqual([]);
-});
+}
 
-test.runIf(IS_DEFAULT)(
-  'it stays up for what it suggests, and Ctrl-C leaves no process behind',
+test.skipIf(IS_DEFAULT)(
+  '--once shows clients allowed, refused and cut off, and leaves only demo.json',
   async () => {
     const data = newFolder();
+    writeFileSync(join(data, 'notes.txt'), 'mine');
+    const { pid, output, code } = startDemo(data, '--once');
+    expect(await code, output.stderr).toBe(0);
+
+    expectTour(output.stdout);
+    expect(readdirSync(data)).toEqual(['demo.json', 'notes.txt']);
+    expect(statSync(join(data, 'demo.json')).mode & 0o777).toBe(0o600);
+    expect(processesIn(pid)).toEqual([]);
+  },
+);
+
+test.runIf(IS_DEFAULT)(
+  'it stays up for "Getting started" and what it suggests, and Ctrl-C leaves no process behind',
+  async () => {
+    const folder = newFolder();
+    const data = join(folder, '.beamgate/demo');
     const { pid, output, code } = startDemo(data);
     await expect
       .poll(() => output.stdout + output.stderr, PATIENCE)
       .toMatch(/beamgate apply -f .*\n|^error/m);
+    expectTour(output.stdout);
+    expect(output.stderr).not.toMatch(/warn/i);
+    expect(statSync(join(data, 'demo.json')).mode & 0o777).toBe(0o600);
+
+    const page = 'docs/getting-started.md';
+    expect(output.stdout).toContain(blocksOf(page, '1. Install').at(-1).text);
+    const terminal = new Terminal(folder);
+    terminal.setUp(blocksOf(page, '2. Open')[0].text);
+    expect(await terminal.follow(blocksOf(page))).toBe(6);
+
     const { server, broker, tokens } = JSON.parse(readFileSync(join(data, 'demo.json'), 'utf8'));
     const aliceSees = async () => {
       const url = `${broker.webUrl}/admin/v2/persistent/sales/orders/placed/stats`;

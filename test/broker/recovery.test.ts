@@ -150,7 +150,7 @@ test('a restart keeps a cache whose root the restored server does not know', asy
   expect([await mayLookUp(h, 'steady'), await mayLookUp(h, 'grace')]).toEqual([false, false]);
   expect(await h.cli('recover')).toMatchObject({ code: 1 });
 
-  // The way out that docs/recovery.md gives.
+  // The way out that docs/runbooks/restore.md gives.
   const cached = join(h.agentCacheDir, 'snapshot');
   const listed = readFileSync(cached, 'utf8').match(/^{"revocations.*/gm);
   expect(listed?.join()).toContain('{"user":"grace"}');

@@ -211,7 +211,7 @@ describe.skipIf(!hasChromium)('a search', () => {
     await field(page, 'Search words, or paste a topic').fill('persistent://sales/orders/eu');
     await expect.poll(() => column(page, 'Name')).toEqual(['one']);
 
-    await link(page, 'Groups and roles').click();
+    await link(page, 'Groups and policy roles').click();
     await link(page, 'team-1').click();
     const users = page.getByRole('region', { name: 'Used by' }).getByRole('link');
     await expect.poll(() => users.allTextContents()).toEqual(['one']);

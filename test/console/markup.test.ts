@@ -76,7 +76,7 @@ describe.skipIf(!hasChromium)('names that hold markup show as text', async () =>
       ['Agents', AGENT],
       ['Members and tokens', `user:${USER}`],
       ['Administrative changes', USER],
-      ['Groups and roles', GROUP],
+      ['Groups and policy roles', GROUP],
       [GROUP, `1 member${USER}`],
     ));
 });

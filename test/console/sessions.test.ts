@@ -89,7 +89,7 @@ describe.skipIf(!hasChromium)('a draft', { timeout: 180_000 }, () => {
 
     await members.remove('user:bob');
     await nextPoll(page);
-    await expectText(main, 'You signed in as user:bob. You have no role on this server');
+    await expectText(main, 'You signed in as user:bob. You have no server role');
     await members.set('user:bob', { role: 'administrator' });
     await nextPoll(page);
     await page.getByText('Your unsaved draft is back').waitFor();
@@ -150,7 +150,7 @@ describe.skipIf(!hasChromium)('single sign-on', () => {
   test('says why it failed, in words, and keeps the link', async () => {
     const person = 'eve-with-a-very-long-name-0123456789abcdef0123456789abcdef@example.com';
     const { page, service, main } = await signIn(person, '/audit?user=billing', { by: '' });
-    await expectText(main, `You signed in as user:${person}. You have no role on this server`);
+    await expectText(main, `You signed in as user:${person}. You have no server role`);
     await expectReadable(page, 'no-role');
 
     const headers = { 'x-forwarded-for': '192.0.2.1', 'x-requested-with': 'beamgate' };

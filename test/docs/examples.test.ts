@@ -1,12 +1,12 @@
-import { spawnSync } from 'node:child_process';
-import { existsSync, mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { existsSync, mkdirSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { loadProgram } from '../../src/cli/program.ts';
 import { formatProblem, parsePolicyFiles } from '../../src/policy/index.ts';
-import { cliScript } from '../../src/sandbox/artifacts.ts';
+import { RULES } from '../interop/watch/rules.ts';
+import { temporaryDirectory } from '../store/databases.ts';
 import { blocksOf, PAGES, ROOT, read } from './pages.ts';
+import { Terminal } from './terminal.ts';
 
 const program = await loadProgram();
 
@@ -74,29 +74,25 @@ describe.each(PAGES)('%s', (page) => {
   });
 });
 
-test('docs/policies.md prints what it shows', () => {
-  const folder = mkdtempSync(join(tmpdir(), 'beamgate-'));
-  onTestFinished(() => rmSync(folder, { recursive: true }));
+test.each([
+  [['README.md'], 1],
+  [['docs/guides/policies.md', 'docs/reference/api.md'], 4],
+])('%s prints what it shows', async (pages, commands) => {
+  const folder = temporaryDirectory();
   mkdirSync(join(folder, 'node_modules'));
   symlinkSync(ROOT, join(folder, 'node_modules/beamgate'));
+  expect(await new Terminal(folder).follow(pages.flatMap((it) => blocksOf(it)))).toBe(commands);
+});
 
-  const blocks = blocksOf('docs/policies.md');
-  for (const { text } of blocks) {
-    const file = /^(?:#|\/\/) (\S+)\n/.exec(text)?.[1];
-    if (file) writeFileSync(join(folder, file), text);
-  }
-  const sessions = blocks.filter(({ language }) => language === 'console');
-  const steps = sessions.flatMap(({ text }) => [
-    ...text.matchAll(/^\$ (.*)\n((?:(?!\$ ).*\n)*)/gm),
-  ]);
-  expect(steps).toHaveLength(4);
-  for (const [, line, output] of steps) {
-    const [name, ...words] = line.split(' ');
-    const script = name === 'beamgate' ? [cliScript()] : [];
-    const { stdout, stderr } = spawnSync(process.execPath, [...script, ...words], {
-      cwd: folder,
-      encoding: 'utf8',
-    });
-    expect(stdout + stderr).toBe(output);
-  }
+test('the index names every page', () => {
+  const pages = PAGES.filter((page) => page.startsWith('docs/') && page !== 'docs/README.md');
+  const index = read('docs/README.md');
+  expect(pages.filter((page) => !index.includes(`](${page.slice(5)})`))).toEqual([]);
+});
+
+test.each(RULES)('$alert links to its runbook', ({ alert, annotations }) => {
+  const [page, anchor] = annotations.runbook_url.split('#');
+  expect(PAGES).toContain(page);
+  if (anchor) expect(anchorsOf(page)).toContain(anchor);
+  expect(read('docs/runbooks/alerts.md')).toContain(alert);
 });

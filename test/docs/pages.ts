@@ -5,16 +5,18 @@ export const ROOT = new URL('../../', import.meta.url).pathname;
 
 /** Every page of the manual, by its path from the root. */
 export const PAGES = ['.', 'docs'].flatMap((folder) =>
-  readdirSync(join(ROOT, folder))
+  readdirSync(join(ROOT, folder), { recursive: folder === 'docs' })
     .filter((file) => file.endsWith('.md'))
     .map((file) => join(folder, file)),
 );
 
 export const read = (page) => readFileSync(join(ROOT, page), 'utf8');
 
-/** A page's fenced code blocks. */
-export function blocksOf(page) {
-  const fences = read(page).matchAll(/^```(\w*)\n(.*?)^```$/gms);
+/** The fenced code blocks of a page, or of its section whose heading begins so. */
+export function blocksOf(page, heading?: string) {
+  const whole = read(page);
+  const section = heading ? whole.split(/^##+ /m).find((it) => it.startsWith(heading)) : whole;
+  const fences = section.matchAll(/^ *```(\w*)\n(.*?)^ *```$/gms);
   return [...fences].map(([, language, text]) => ({ language, text }));
 }
 

@@ -53,7 +53,7 @@ function rowsOf(family) {
   ]);
 }
 
-test('docs/operations.md is current', async () => {
+test('docs/reference/operations.md is current', async () => {
   const families = new Set([...OPERATIONS.keys()].map((name) => name.split('.')[0]));
   const page = [
     '# Operations',
@@ -74,7 +74,7 @@ operation on a topic also allows \`topic.LOOKUP\` there, and what the operation 
     'An allow policy reaches these only if it spells out the name of the topic.',
     SYSTEM_TOPICS.map((topic) => `- \`${topic}\``).join('\n'),
   ];
-  await expect(`${page.join('\n\n')}\n`).toMatchFileSnapshot('../../docs/operations.md');
+  await expect(`${page.join('\n\n')}\n`).toMatchFileSnapshot('../../docs/reference/operations.md');
 });
 
 const leaves = (command) =>
@@ -82,7 +82,7 @@ const leaves = (command) =>
 const fullName = (command) =>
   command.parent ? `${fullName(command.parent)} ${command.name()}` : command.name();
 
-test('docs/cli.md is current', async () => {
+test('docs/reference/cli.md is current', async () => {
   const program = await loadProgram();
   const groups = new Set(program.commands.map((command) => command.helpGroup()));
   const row = (command) => {
@@ -119,7 +119,7 @@ says what is going on. The line is erased before any other output. \`TERM=dumb\`
       ),
     ]),
   ];
-  await expect(`${page.join('\n\n')}\n`).toMatchFileSnapshot('../../docs/cli.md');
+  await expect(`${page.join('\n\n')}\n`).toMatchFileSnapshot('../../docs/reference/cli.md');
 });
 
 test('every command shows an example in its help', async () => {

@@ -12,7 +12,7 @@ const code = (words) =>
     .map((it) => `\`${it}\``)
     .join(', ');
 
-test('docs/routes.md is current', async () => {
+test('docs/reference/routes.md is current', async () => {
   const sections = Object.entries(ROUTE_TABLE).flatMap(([beginnings, rows]) => [
     `### ${code(beginnings)}`,
     table(
@@ -24,9 +24,9 @@ test('docs/routes.md is current', async () => {
       ]),
     ),
   ]);
-  const [prose] = read('docs/routes.md').split(HEADING);
+  const [prose] = read('docs/reference/routes.md').split(HEADING);
   await expect(`${prose}${HEADING}\n${sections.join('\n\n')}\n`).toMatchFileSnapshot(
-    '../../docs/routes.md',
+    '../../docs/reference/routes.md',
   );
 });
 

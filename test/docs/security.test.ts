@@ -6,9 +6,9 @@ import { ROOT, read, table } from './pages.ts';
 
 const sentence = (text: string) => text[0].toUpperCase() + text.slice(1);
 
-/** The table in SECURITY.md that has this header. */
-const tableOf = (header: string[]) =>
-  read('SECURITY.md')
+/** The table on a page that has this header. */
+const tableOf = (page: string, header: string[]) =>
+  read(page)
     .split('\n\n')
     .find((block) => block.startsWith(table(header, [])))
     ?.trim();
@@ -20,15 +20,15 @@ test('SECURITY.md lists the gaps that doctor knows', () => {
     closedIn ? `Before ${closedIn.join(', ')}` : 'All',
     sentence(remedy),
   ]);
-  expect(tableOf(header)).toBe(table(header, rows));
+  expect(tableOf('SECURITY.md', header)).toBe(table(header, rows));
 });
 
-test('SECURITY.md counts what the walk counted', () => {
+test('CONTRIBUTING.md counts what the route test counted', () => {
   const header = ['Pulsar', 'Routes', 'Calls', 'Not covered'];
   const folder = 'test/broker/routes/not-covered';
   const rows = readdirSync(join(ROOT, folder)).map((file) => {
     const [summary] = read(join(folder, file)).split('\n');
     return [file.replace('.txt', ''), ...summary.match(/\d+/g)];
   });
-  expect(tableOf(header)).toBe(table(header, rows));
+  expect(tableOf('CONTRIBUTING.md', header)).toBe(table(header, rows));
 });

@@ -4,7 +4,8 @@ import { expect } from 'vitest';
 import { cliScript } from '../../src/sandbox/artifacts.ts';
 import { run } from '../../src/sandbox/child.ts';
 
-const TIME = /\d{4}-\d\d-\d\dT[\d:.]+Z/g;
+/** Times, and the counts that depend on timing. */
+const VARYING = /\d{4}-\d\d-\d\dT[\d:.]+Z|(?<=evision )\d+|\d+(?= recorded use)/g;
 
 /** A reader's shell, in which `beamgate` is this build's command. */
 export class Terminal {
@@ -35,7 +36,7 @@ export class Terminal {
 
   /**
    * Does as a page says: saves each block that begins with a file's name, and expects each command
-   * after a `$` to print what is shown, but for times. Gives the number of those commands.
+   * after a `$` to print what is shown. Gives the number of those commands.
    */
   async follow(blocks: { language: string; text: string }[]) {
     let commands = 0;
@@ -44,12 +45,12 @@ export class Terminal {
       if (file) writeFileSync(join(this.#folder, file), text);
       if (language !== 'console') continue;
       for (const [, line, shown] of text.matchAll(/^\$ (.*)\n((?:(?!\$ ).*\n)*)/gm)) {
-        const printed = async () => (await this.run(line)).output.replace(TIME, 'TIME');
+        const printed = async () => (await this.run(line)).output.replace(VARYING, '…');
         // Events reach the server a moment after their requests.
         const check = line.startsWith('beamgate audit')
           ? expect.poll(printed)
           : expect(await printed(), line);
-        await check.toBe(shown.replace(TIME, 'TIME'));
+        await check.toBe(shown.replace(VARYING, '…'));
         commands++;
       }
     }

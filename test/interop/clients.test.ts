@@ -1,4 +1,4 @@
-// What docs/recipes.md and docs/compatibility.md say of Pulsar's Java, Python and Go clients.
+// What docs/guides/recipes.md and docs/reference/compatibility.md say of Pulsar's Java, Python and Go clients.
 import { randomUUID } from 'node:crypto';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { allow, attachedTo } from '../broker/agent-probes.ts';

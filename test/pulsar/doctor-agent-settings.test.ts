@@ -26,8 +26,8 @@ test.each(CASES.flatMap((it) => (it.each ?? ['']).map((value) => ({ ...it, value
   },
 );
 
-test('docs/agent.md, the rules and the first case name the same settings', () => {
-  const table = read('docs/agent.md').split('## Settings')[1].split('\n## ')[0];
+test('docs/reference/agent.md, the rules and the first case name the same settings', () => {
+  const table = read('docs/reference/agent.md').split('## Settings')[1].split('\n## ')[0];
   const documented = [...table.matchAll(/^\| `([a-z.]+)` \|/gm)].map(([, name]) => name);
   expect(Object.keys(AGENT_SETTINGS)).toEqual(documented);
   expect(Object.keys(CASES[0].settings)).toEqual(

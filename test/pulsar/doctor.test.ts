@@ -326,8 +326,8 @@ test.each(TRAPS)('finds %s, and only that, in case %#', (id, change, words) => {
   expect(JSON.stringify(traps)).not.toContain('eyJ');
 });
 
-test('every check has a case here, and a row in docs/doctor.md', () => {
-  const page = readFileSync(new URL('../../docs/doctor.md', import.meta.url), 'utf8');
+test('every check has a case here, and a row in docs/reference/doctor.md', () => {
+  const page = readFileSync(new URL('../../docs/reference/doctor.md', import.meta.url), 'utf8');
   const rows = [...page.matchAll(/^\| `([a-z-]+)` \|/gm)].map(([, id]) => id);
   expect(new Set(TRAPS.map(([id]) => id))).toEqual(new Set(Object.keys(CHECKS)));
   expect(new Set(rows)).toEqual(new Set(Object.keys(CHECKS)));

@@ -132,8 +132,8 @@ test('topics with the same grants share a policy, up to the longest list that on
   expect(policies.map((it) => it.resources.length)).toEqual([10_000, 1]);
 });
 
-test('docs/migration.md lists every difference with its effect', () => {
-  const page = readFileSync(new URL('../../docs/migration.md', import.meta.url), 'utf8');
+test('docs/reference/import.md lists every difference with its effect', () => {
+  const page = readFileSync(new URL('../../docs/reference/import.md', import.meta.url), 'utf8');
   for (const [kind, { effect }] of Object.entries(DIFFERENCES)) {
     expect(page).toContain(`| \`${kind}\` | ${effect} |`);
   }

@@ -126,7 +126,7 @@ export function event(seq: number, more = {}) {
   };
 }
 
-/** Speaks the agents' side of docs/protocol.md, and checks snapshots as that page says. */
+/** Speaks the agents' side of docs/reference/protocol.md, and checks snapshots as that page says. */
 export function protocolClient(url: string, token: string, report = {}) {
   const post = (route: string, body: object, signal?: AbortSignal) =>
     fetch(`${peer.url}/api/v1/agent/${route}`, {

@@ -13,7 +13,7 @@ export function joinParts(lines: string[]) {
   };
 }
 
-/** Checks a snapshot as docs/protocol.md says. It may leave out the parts in `held`. */
+/** Checks a snapshot as docs/reference/protocol.md says. It may leave out the parts in `held`. */
 export async function verifySnapshot(text: string, token: string, held = new Map()) {
   const [, fingerprint, serviceId] = token.split('.');
   const [head, ...lines] = text.trim().split('\n');

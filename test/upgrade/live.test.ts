@@ -61,7 +61,7 @@ function useRelease() {
   };
 }
 
-describe('brokers first, as docs/upgrading.md says', () => {
+describe('brokers first, as docs/runbooks/upgrade.md says', () => {
   const { h, brokers, upgradeBroker, upgradeServer, revokeAnother } = useRelease();
 
   test.for([0, 1])(

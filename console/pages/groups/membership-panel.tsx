@@ -98,7 +98,7 @@ function Users({ kind, name }: { kind: Kind; name: string }) {
     <Loaded query={query}>
       {(users) => (
         <Group gap="xs">
-          {users.length === 0 && <Muted>No policy or role names it.</Muted>}
+          {users.length === 0 && <Muted>No policy or policy role names it.</Muted>}
           {users.map((user) =>
             user.kind === 'policy' ? (
               <PolicyName key={user.name} name={user.name} />

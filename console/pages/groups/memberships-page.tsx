@@ -28,7 +28,7 @@ const COLUMNS: Column<ListedMembership>[] = [
 
 const ABOUT = {
   group: 'A group lists users, so that a policy can name them all as `group:NAME`.',
-  role: 'A role gathers users, groups and token groups, so that a policy can name them all as `role:NAME`.',
+  role: 'A policy role gathers users, groups and token groups, so that a policy can name them all as `role:NAME`.',
 };
 
 export function MembershipsPage({ kind }: { kind: Kind }) {
@@ -43,9 +43,9 @@ export function MembershipsPage({ kind }: { kind: Kind }) {
   const close = () => select({ [kind]: null, edit: null });
   return (
     <Page
-      title="Groups and roles"
+      title="Groups and policy roles"
       about={`${seeAll ? "Beamgate's own memberships" : "Your tenants' own groups"}. The groups in a client's token need no entry here.`}
-      tabs={seeAll ? { Groups: '/groups', Roles: '/groups/roles' } : undefined}
+      tabs={seeAll ? { Groups: '/groups', 'Policy roles': '/groups/roles' } : undefined}
       actions={
         mayEdit && (
           <Button

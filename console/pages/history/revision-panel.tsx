@@ -29,7 +29,7 @@ export function RevisionPanel({ revision, onClose }: { revision: number; onClose
   }
   const rollBack = (to: number) =>
     setTask({
-      title: `Bring policies, groups and roles back to revision ${to}?`,
+      title: `Bring policies, groups and policy roles back to revision ${to}?`,
       action: 'Roll back',
       intent: { to },
     });

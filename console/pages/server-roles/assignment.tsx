@@ -29,7 +29,7 @@ export function AssignmentFields({ initial }: { initial?: RoleAssignment }) {
   const services = useScope().services.map(({ name }) => name);
   return (
     <>
-      <Radio.Group name="role" label="Role" size="xs" value={role} onChange={setRole}>
+      <Radio.Group name="role" label="Server role" size="xs" value={role} onChange={setRole}>
         <Stack gap="xs" mt={4}>
           {Object.entries(ROLES).map(([value, meaning]) => (
             <Radio key={value} value={value} label={capitalized(value)} description={meaning} />

@@ -34,7 +34,7 @@ const ACTIONS: Column<Member> = {
         Change
       </Opener>
       <RowAction action="Remove" name={member.name} submit={() => api.members.remove(member.name)}>
-        <Text>The role is taken away at once, from open sessions too.</Text>
+        <Text>The server role is taken away at once, from open sessions too.</Text>
         {member.yours && <OwnAccess />}
       </RowAction>
     </>

@@ -24,9 +24,9 @@ const PLACES_SHOWN = 5;
 
 export default serviceOptions(clusterOptions(new Command('doctor')))
   .helpGroup('Migration:')
-  .summary("Find the traps in an installation's settings, each with its fix")
+  .summary("Find the mistakes in an installation's settings, each with its fix")
   .description(
-    "Find the traps in Pulsar's settings files, in a live cluster if one is named, and on the server if a token for it is given. Exits 1 if there is a problem.",
+    "Find the mistakes in Pulsar's settings files, in a live cluster if one is named, and on the server if a token for it is given. Exits 1 if there is a problem.",
   )
   .option(
     '--config <file...>',

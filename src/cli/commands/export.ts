@@ -16,7 +16,7 @@ interface Options extends ReportOptions {
 
 export default serviceCommand(
   'export',
-  "Write the server's policies, groups and roles as a policy file",
+  "Write the server's policies, groups and policy roles as a policy file",
   'beamgate export --out policies.yaml',
   'beamgate export --revision 12 --source sales',
 )

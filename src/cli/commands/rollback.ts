@@ -7,7 +7,7 @@ import { wholeNumber } from '../values.ts';
 export default impactOptions(
   changeCommand(
     'rollback',
-    'Bring back the policies, groups and roles of an earlier revision',
+    'Bring back the policies, groups and policy roles of an earlier revision',
     'beamgate rollback 11',
     'beamgate rollback 11 --policy billing-reads-orders',
   ),

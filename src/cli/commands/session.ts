@@ -8,7 +8,7 @@ const end = serverCommand(
   'beamgate session end user:alice',
   'beamgate session end --all',
 )
-  .argument('[user]', '`user:NAME`, as the journal has it')
+  .argument('[user]', '`user:NAME`, as `audit --admin` shows it')
   .option('--all', 'every session, also those opened with an API token')
   .action(async (user: string | undefined, options: ReportOptions & { all?: true }) => {
     if (!user === !options.all) throw new Failure('name one user, or pass `--all`');

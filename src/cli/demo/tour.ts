@@ -15,7 +15,7 @@ const AUDIT = 'sales/orders/audit';
 const TWO_HOURS = 7_200_000;
 
 const beforeTheFirstSnapshot: Scene = async ({ stack }, say) => {
-  say.heading('A broker that has not yet heard from the server admits only its own role');
+  say.heading('A broker that has not yet heard from the server admits only its own Pulsar role');
   const [broker, alice] = [await stack.admin(BROKER_ROLE), await stack.client('alice')];
   await say.allowed(BROKER_ROLE, 'creates sales/orders and its topics', async () => {
     await stack.namespace('sales/orders');

@@ -11,7 +11,7 @@ export function* knownFlaws({ versions }: Installation): Generator<Trap> {
       id: 'known-flaws',
       where: `Pulsar ${version}`,
       problem: 'this release has known authorization flaws, and no provider can close them all',
-      fix: `upgrade to one of ${PATCHED.join(', ')}, or a later release of its line`,
+      fix: `upgrade to one of ${PATCHED.join(', ')}, or to a later patch release`,
     };
   }
 }

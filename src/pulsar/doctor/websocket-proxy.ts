@@ -7,7 +7,7 @@ import { ofKind } from './part.ts';
 
 const TRAP = {
   id: 'websocket-proxy',
-  fix: "put the agent in the proxy, as docs/recipes.md shows, or turn its WebSockets off and allow the proxy's role nothing",
+  fix: "put the agent in the proxy, as docs/guides/recipes.md shows, or turn its WebSockets off and allow the proxy's role nothing",
 } as const;
 
 export function* webSocketProxies({ parts, agents, state }: Installation): Generator<Trap> {

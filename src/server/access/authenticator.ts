@@ -129,7 +129,7 @@ export class Authenticator {
     });
     const caller = await this.callerFor({ user: principal, groups: groups ?? [] });
     if (caller) return caller;
-    throw new Refusal('forbidden', `\`${principal}\` has no role on this server`, {
+    throw new Refusal('forbidden', `\`${principal}\` has no server role`, {
       hint: `an administrator can give one with \`beamgate member set\`, or let it ask for access with \`beamgate request enable\`; its token groups are ${JSON.stringify(groups)}`,
     });
   }

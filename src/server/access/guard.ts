@@ -50,7 +50,7 @@ export function guard(app: Api, store: Store, authenticator: Authenticator): voi
     const roles: readonly Caller['role'][] = audience;
     if (!roles.includes(role)) {
       if (role === 'requester') {
-        throw new Refusal('forbidden', `\`${name}\` has no role on this server`, {
+        throw new Refusal('forbidden', `\`${name}\` has no server role`, {
           hint: 'without one, you can `create`, `list`, `show` and `withdraw` your own requests',
         });
       }

@@ -105,7 +105,7 @@ export class SingleSignOn {
     const subject = String(idToken.sub);
     // The library refuses an answer about another subject.
     const userinfo = await openid.fetchUserInfo(configuration, bearer, subject).catch((cause) => {
-      throw new Error(`the ID token of \`${subject}\` gives no role, and userinfo failed`, {
+      throw new Error(`the ID token of \`${subject}\` gives no server role, and userinfo failed`, {
         cause,
       });
     });

@@ -1,4 +1,4 @@
-// The routes that agents call. docs/protocol.md is their contract.
+// The routes that agents call. docs/reference/protocol.md is their contract.
 
 import { SNAPSHOT_TYPE } from '../../api/snapshots.ts';
 import { Refusal } from '../../changes/index.ts';

@@ -1,4 +1,4 @@
-// Where the snapshot that an agent holds comes from. See "After a restore" in docs/protocol.md.
+// Where the snapshot that an agent holds comes from. See "After a restore" in docs/reference/protocol.md.
 
 import type { AgentPass } from '../../store/agent-tokens.ts';
 import type { AgentReport } from '../../store/agents.ts';

@@ -12,7 +12,7 @@ export const serverRoleHandlers = {
     if (!/[\s,;](user|token-group):/.test(member))
       return store.members.put(member, body, caller.name, query.replace ? {} : { was: null });
     throw new Refusal('invalid', `${quote(member)} looks like several members`, {
-      hint: 'give each its role on its own',
+      hint: 'give each its server role on its own',
     });
   },
 

@@ -124,7 +124,7 @@ export function sessionHandlers(
       if (!caller) {
         await authenticator.failure(
           request,
-          `\`user:${identity.user}\` has no role on this server; their token groups are ${JSON.stringify(identity.groups)}`,
+          `\`user:${identity.user}\` has no server role; their token groups are ${JSON.stringify(identity.groups)}`,
         );
         turnedBack.set(reply, `user:${identity.user}`, ATTEMPT_MS);
         return turnBack(reply, returnTo, 'no-role');

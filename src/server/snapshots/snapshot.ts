@@ -6,7 +6,7 @@ import type { Signer } from './signer.ts';
 
 export const SNAPSHOT_FORMAT = 2;
 
-/** A signed head, and the parts that it names by their digests. See docs/protocol.md. */
+/** A signed head, and the parts that it names by their digests. See docs/reference/protocol.md. */
 export class Snapshot {
   readonly issuedAt: number;
   readonly certifiedAt: number;

@@ -6,7 +6,7 @@ export type EventKind = (typeof EVENT_KINDS)[number];
 /** The reasons of events whose outcome no policy could change. Such an event is not a use. */
 export const REASONS_BEYOND_POLICIES = ['grants-off', 'refused-by-pulsar', 'unchecked'];
 
-/** What an event and a recorded use both say. docs/audit.md describes the fields. */
+/** What an event and a recorded use both say. docs/reference/events.md describes the fields. */
 interface Recorded {
   user?: string;
   operation?: string;

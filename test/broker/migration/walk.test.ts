@@ -1,4 +1,4 @@
-// The steps of docs/migration.md, in order, on one broker that begins under Pulsar's own provider.
+// The steps of docs/guides/migration.md, in order, on one broker that begins under Pulsar's own provider.
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { generate } from 'selfsigned';

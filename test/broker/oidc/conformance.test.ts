@@ -108,7 +108,10 @@ describe.runIf(VERSION === DEFAULT_VERSION)("Pulsar's own provider at 4.0.8", ()
   );
 
   test('every difference is in the documentation', async () => {
-    const page = await readFile(new URL('../../../docs/identity.md', import.meta.url), 'utf8');
+    const page = await readFile(
+      new URL('../../../docs/reference/oidc.md', import.meta.url),
+      'utf8',
+    );
     const steps = CASES.flatMap(([, cases]) => cases.flatMap(stepsOf));
     const rows = new Set(steps.flatMap(({ pulsar }) => pulsar?.differs ?? []));
     expect([...rows].filter((row) => !page.includes(`\n| ${row} `))).toEqual([]);

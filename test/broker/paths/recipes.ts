@@ -5,13 +5,13 @@ import type { AuditEvent, AuditFilter } from '../../../src/client/index.ts';
 import type { Policy } from '../../../src/policy/index.ts';
 import { expectRefused, type Harness } from '../harness.ts';
 
-const PAGE = readFileSync(new URL('../../../docs/recipes.md', import.meta.url), 'utf8');
+const PAGE = readFileSync(new URL('../../../docs/guides/recipes.md', import.meta.url), 'utf8');
 
-/** The policies under a heading of docs/recipes.md. */
+/** The policies under a heading of docs/guides/recipes.md. */
 export function recipe(heading: string): Policy[] {
   const section = PAGE.split(/^## /m).find((text) => text.startsWith(`${heading}\n`));
   const yaml = section?.match(/```yaml\n(.*?)```/s)?.[1];
-  if (!yaml) throw new Error(`docs/recipes.md has no recipe \`${heading}\``);
+  if (!yaml) throw new Error(`docs/guides/recipes.md has no recipe \`${heading}\``);
   return parse(yaml).policies;
 }
 

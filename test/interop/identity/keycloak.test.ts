@@ -30,7 +30,7 @@ atEnd(() => keycloak.kill());
 const h = useHarness(async () => {
   await keycloak.start();
   const file = join(dir, 'sign-in.conf');
-  await writeProperties(file, recipe('Single sign-on', keycloak.issuer, 'docs/access.md'));
+  await writeProperties(file, recipe('Single sign-on', keycloak.issuer, 'docs/guides/sign-in.md'));
   return {
     serverArguments: ['--oidc-config', file, '--oidc-client-id', CONSOLE],
     serverEnv: { BEAMGATE_OIDC_CLIENT_SECRET: keycloak.secret },

@@ -8,7 +8,7 @@ import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** An entry of the audit trail; docs/protocol.md describes its fields. */
+/** An entry of the audit trail; docs/reference/protocol.md describes its fields. */
 sealed interface Event {
   /** The fields that every kind has. */
   record Head(String kind, long time, long count, boolean allowed, String reason) {}

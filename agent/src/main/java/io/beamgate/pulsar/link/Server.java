@@ -29,7 +29,7 @@ import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManagerFactory;
 import org.jspecify.annotations.Nullable;
 
-/** The Beamgate server's routes for agents; docs/protocol.md describes them. */
+/** The Beamgate server's routes for agents; docs/reference/protocol.md describes them. */
 public final class Server {
   /** The most that an answer, and so a snapshot, may hold. */
   public static final int MAX_BYTES = 256 << 20;

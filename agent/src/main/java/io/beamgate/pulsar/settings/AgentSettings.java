@@ -15,7 +15,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The agent's lines in {@code broker.conf}; docs/agent.md describes them. */
+/** The agent's lines in {@code broker.conf}; docs/reference/agent.md describes them. */
 public record AgentSettings(
     URI serverUrl,
     List<Certificate> serverAuthorities,

@@ -15,7 +15,10 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a snapshot: a signed head, then a line for each part. docs/protocol.md describes it. */
+/**
+ * Reads a snapshot: a signed head, then a line for each part. docs/reference/protocol.md describes
+ * it.
+ */
 public final class SnapshotReader {
   private static final String TYPE = "pulsar";
 

@@ -5,8 +5,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What an agent tells the server about its broker; docs/protocol.md describes the fields. A change
- * is reported at once.
+ * What an agent tells the server about its broker; docs/reference/protocol.md describes the fields.
+ * A change is reported at once.
  */
 public record Status(
     String instance,
