@@ -6,6 +6,7 @@ image:
   # By default, the chart's version.
   tag: ""
   pullPolicy: IfNotPresent
+  # Example: [{ name: registry }]
   pullSecrets: []
 
 # Required. A Secret with these keys:

@@ -34,7 +34,7 @@ function hintFor(code: string, { url, apiTokenFile }: ConnectionOptions): string
   if (code !== 'unauthenticated') return undefined;
   return apiTokenFile
     ? `put a valid token in \`${apiTokenFile}\`, or name another file in BEAMGATE_TOKEN_FILE or \`--api-token-file\``
-    : 'put a valid token in BEAMGATE_TOKEN; the first is in `admin.token`';
+    : 'put a valid token in BEAMGATE_TOKEN; the first is in `admin.token`, unless the server was given one';
 }
 
 /** An error of the API, as the failure that ends a command. */
@@ -128,7 +128,7 @@ export function readUrl(text: string): URL {
   if (url?.username || url?.password) throw new Failure("the server's URL cannot hold credentials");
   if (url && /^https?:$/.test(url.protocol)) return url;
   throw new Failure(`\`${text}\` is not an HTTP URL`, {
-    hint: `write it as \`http://127.0.0.1:${DEFAULT_PORT}\``,
+    hint: `write it as \`https://beamgate.example.com\` or \`http://127.0.0.1:${DEFAULT_PORT}\``,
   });
 }
 

@@ -65,7 +65,10 @@ export async function revoke(
 }
 
 export function describeRevocation(revocation: Revocation): string {
-  if (revocation.kind === 'token') return `token ${revocation.token}`;
+  if (revocation.kind === 'token') {
+    const { token, user } = revocation;
+    return user === undefined ? `token ${token}` : `token ${token} of ${spellUser(user)}`;
+  }
   const user = spellUser(revocation.user);
   if (revocation.kind === 'user') return `user ${user}`;
   return `the tokens of ${user} issued before ${revocation.before}`;

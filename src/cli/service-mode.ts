@@ -36,6 +36,10 @@ export const modeCommand = changeCommand(
     const { tenant, since, message, json, yes } = options;
     if (options.preview) {
       const impact = await service.modeImpact({ mode, tenant, since });
+      const apart = tenant === undefined ? Object.keys((await service.get()).tenantModes) : [];
+      if (apart.length > 0) {
+        note(`note: this leaves out the tenants with a mode of their own: ${apart.join(', ')}`);
+      }
       return json ? printJson(impact) : printModeImpact(impact);
     }
 

@@ -82,6 +82,9 @@ export async function startServer(options: ServerOptions): Promise<Server> {
     const token = adminToken ?? newApiSecret();
     const write = adminToken ? undefined : () => writeAdminToken(data, token);
     const isIssued = await store.apiTokens.issueAdmin(token, resetAdminToken, write);
+    if (adminToken && !(await store.apiTokens.findUsable({ token }))) {
+      log.warn('BEAMGATE_ADMIN_TOKEN is not in use; to use it, start with `--reset-admin-token`');
+    }
     const app = await buildApp(context, log, options);
     const { auditSize: size = 20 * 2 ** 30, diskReserve: reserve } = options;
     void store.audit.keepWithin({ retention: context.retention, size, reserve }, log);

@@ -64,7 +64,7 @@ test('a token leaked', async () => {
   await expect.poll(() => producer.connected()).toBe(false);
   await sends({ token: other });
   await expect.poll(() => step('token-leaked', '2.')).toMatch(/cut-off .*loader/);
-  await step('token-leaked', '3.');
+  await step('token-leaked', 'With an identity provider');
   await expectRefused(sends({ token: other }));
   await sends({ token: await issuedAt(Date.now() + 1) });
 
@@ -121,12 +121,16 @@ test('a backup leaked', async () => {
 
 test('remove Beamgate', async () => {
   writeFileSync(file('admin.jwt'), await h.broker.tokens.mint(BROKER_ROLE));
+  await terminal.run('beamgate service mode enforce --tenant sales');
   await step('remove', '1.');
   await step('remove', '2.');
-  expect(await step('remove', '3.')).toMatch(/^ {2}shop, last seen/m);
+  expect(await step('remove', '3.')).toMatch(/sales +enforce/);
+  expect(await step('remove', '5.')).toContain('a mode of their own: sales');
+  await terminal.run('beamgate service mode inherit --tenant sales --yes --wait');
+  expect(await step('remove', '5.')).toMatch(/^ {2}shop, last seen/m);
   await h.root.call('namespaces.grantPermissionOnNamespace', 'sales/orders', 'shop', ['produce']);
-  await expect.poll(() => step('remove', '3.')).not.toMatch(/^ {2}shop,/m);
-  await step('remove', '4.');
+  await expect.poll(() => step('remove', '5.')).not.toMatch(/^ {2}shop,/m);
+  await step('remove', '6.');
   await sends('shop');
 
   for (const name of Object.keys(h.stack.agentSettings(''))) h.broker.settings[name] = undefined;

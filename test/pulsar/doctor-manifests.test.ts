@@ -177,3 +177,12 @@ test.each([
   expect(() => partsInManifests('chart.yaml', text)).toThrow(words);
   expect(() => partsInManifests('chart.yaml', text)).not.toThrow('very-secret');
 });
+
+test("a list of superusers that replaces the chart's must keep the broker's name", () => {
+  const trapsWith = (superUserRoles: string) =>
+    examine(
+      program('broker', { ...BROKER, superUserRoles, PULSAR_PREFIX_superUserRoles: 'broker' }),
+    ).traps;
+  expect(trapsWith('admin,broker')).toEqual([]);
+  expect(trapsWith('admin,east')).toMatchObject([{ id: 'broker-not-superuser' }]);
+});

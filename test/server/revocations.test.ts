@@ -133,3 +133,12 @@ test('a token id that no recent event has gets a warning', async () => {
   expect((await run(`revoke token --id ${TOKEN}`)).stderr).toBe('');
   expect((await run(`revoke token --id ${'0'.repeat(64)}`)).stderr).toContain('no recent event');
 });
+
+test("so does a `--user` who is not the token's", async () => {
+  const { run } = await guarded({ events: [{ token: TOKEN }, { user: 'bob' }] });
+  expect((await run(`revoke token --id ${TOKEN} --user alice`)).stderr).toBe('');
+  expect((await run(`revoke token --id ${TOKEN} --user bob`)).stderr).toContain(
+    'know this token as `alice`, not as `bob`',
+  );
+  expect((await run('revoke list')).stdout).toContain(`token ${TOKEN} of bob`);
+});

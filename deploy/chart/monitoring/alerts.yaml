@@ -61,7 +61,7 @@ groups:
         labels:
           severity: critical
         annotations:
-          summary: No policy or revocation applies on the broker {{ $labels.broker }}.
+          summary: No working agent reports from the live broker {{ $labels.broker }}, so revoked users may get in there.
           runbook_url: docs/runbooks/alerts.md#beamgatebrokerunguarded
 
       # Only agents report unguarded brokers, so that alert ends when the last agent goes.

@@ -58,7 +58,7 @@ spec:
             - --oidc-config=/etc/beamgate/oidc/sign-in.conf
             {{- end }}
             {{- with .Values.oidc.clientId }}
-            - {{ printf "--oidc-client-id=%s" (toString .) | quote }}
+            - {{ printf "--oidc-client-id=%s" . | quote }}
             {{- end }}
             {{- range .Values.extraArgs }}
             - {{ quote . }}

@@ -71,7 +71,14 @@ export function partsInManifests(file: string, text: string): Part[] {
     const { variables, hiddenVariables, hiddenSources } = found;
     const names = [...variables.keys(), ...hiddenVariables];
     const version = IMAGE.exec(image)?.[1];
-    const container = { kind, version, variables: names, hiddenVariables, hiddenSources };
+    const container = {
+      kind,
+      version,
+      variables: names,
+      values: variables,
+      hiddenVariables,
+      hiddenSources,
+    };
     return new Part(settingsOf(`${file} (${name})`, kind, variables), { container });
   };
 

@@ -2,7 +2,7 @@
 
 import { type Installation, listed, type Trap } from './model.ts';
 import { ownRole } from './own-credentials.ts';
-import { ofKind } from './part.ts';
+import { ofKind, type Part } from './part.ts';
 
 const PROGRAM = /(^|[^a-z])(broker|proxy|websocket|worker|function|replicat)/i;
 const BROKER = /(^|[^a-z])broker/i;
@@ -49,6 +49,7 @@ export function* superusers({ parts, agents = [] }: Installation): Generator<Tra
       };
     }
     const own = ownRole(broker);
+    if (!own) yield* staleSuperusers(broker);
     if (own ? !roles.includes(own) : roles.length === 0) {
       const role = own ? `role, \`${own}\`,` : 'role';
       yield {
@@ -59,6 +60,21 @@ export function* superusers({ parts, agents = [] }: Installation): Generator<Tra
       };
     }
   }
+}
+
+/** Values may replace a chart's list to take people out. A role that is new to it was likely renamed. */
+function* staleSuperusers({ where, settings, container }: Part): Generator<Trap> {
+  const charts = container?.values.get('superUserRoles')?.split(/\s*,\s*/) ?? [];
+  const roles = settings.list('superUserRoles');
+  const dropped = charts.filter((role) => !roles.includes(role));
+  const stale = roles.filter((role) => BROKER.test(role) && !charts.includes(role));
+  if (dropped.length === 0 || stale.length === 0) return;
+  yield {
+    id: 'broker-not-superuser',
+    where,
+    problem: `\`PULSAR_PREFIX_superUserRoles\` has ${listed(stale)} in place of the chart's ${listed(dropped)}, so it may lack the broker's own role`,
+    fix: "use the chart's names for the broker and the proxy there",
+  };
 }
 
 export function* proxyRoles({ parts, agents = [] }: Installation): Generator<Trap> {

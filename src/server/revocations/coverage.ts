@@ -59,21 +59,23 @@ export async function doubtsAbout(
   revocation: Revocation,
 ): Promise<Doubts> {
   const { user } = revocation;
-  const isTokenUnseen =
-    revocation.kind === 'token' &&
-    !(await store.audit.wasTokenSeen({ serviceId: service.id, token: revocation.token }));
-  const isUserUnknown =
-    user !== undefined &&
-    !(await lastEvent(store, service, { user })) &&
-    !names(contents.state, user);
+  if (revocation.kind !== 'token')
+    return { user: await doubtAbout(store, service, contents, user) };
+  const seen = await store.audit.eventWithToken({ serviceId: service.id, token: revocation.token });
+  const holder = seen?.user;
   return {
-    token: isTokenUnseen
-      ? 'no recent event has this token id: check that it is the right one'
-      : undefined,
-    user: isUserUnknown
-      ? `no broker has seen ${quote(user)} and no policy names it: check the spelling`
-      : undefined,
+    token: seen ? undefined : 'no recent event has this token id: check that it is the right one',
+    user:
+      user && holder && holder !== user
+        ? `brokers know this token as ${quote(holder)}, not as ${quote(user)}: undo this, and revoke it with that user`
+        : await doubtAbout(store, service, contents, user),
   };
+}
+
+async function doubtAbout(store: JobStore, service: ServiceRow, contents: Contents, user?: string) {
+  if (user === undefined) return undefined;
+  if ((await lastEvent(store, service, { user })) || names(contents.state, user)) return undefined;
+  return `no broker has seen ${quote(user)} and no policy names it: check the spelling`;
 }
 
 async function lastEvent(

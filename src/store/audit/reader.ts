@@ -4,7 +4,7 @@ import { presentOf } from './clock.ts';
 import { askRollUps } from './counted.ts';
 import { recentRefusals } from './recent-refusals.ts';
 import { AUDIT_FILE, type AuditDatabase, type AuditTables } from './schema.ts';
-import { follow, search, wasTokenSeen } from './search.ts';
+import { eventWithToken, follow, search } from './search.ts';
 import { sightings } from './sightings.ts';
 import { uses } from './uses.ts';
 
@@ -40,8 +40,8 @@ export class AuditReader {
     return sightings(this.#db, filter);
   }
 
-  wasTokenSeen(filter: Input<typeof wasTokenSeen>) {
-    return wasTokenSeen(this.#db, filter);
+  eventWithToken(filter: Input<typeof eventWithToken>) {
+    return eventWithToken(this.#db, filter);
   }
 
   uses(filter: Input<typeof uses>) {

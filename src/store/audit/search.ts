@@ -94,18 +94,17 @@ async function countBetween(db: AuditDatabase, filter: EventFilter, after: numbe
   return count;
 }
 
-/** Whether a token is in the latest events. No index has tokens, so it reads only so many. */
-export async function wasTokenSeen(
+/** One of the latest events that has a token. No index has tokens, so it reads only so many. */
+export async function eventWithToken(
   db: AuditDatabase,
   filter: { serviceId: string; token: string },
 ) {
   const lastId = (await db.selectFrom('intake').select('lastId').executeTakeFirst())?.lastId ?? 0;
-  const found = await matching(db, { serviceId: filter.serviceId, tenants: 'all' })
+  return matching(db, { serviceId: filter.serviceId, tenants: 'all' })
     .where('id', '>', lastId - FOLLOW_STRIDE)
     .where('token', '=', filter.token)
     .limit(1)
-    .execute();
-  return found.length > 0;
+    .executeTakeFirst();
 }
 
 /** The narrowest index that a filter can use. SQLite has no statistics to choose one by. */

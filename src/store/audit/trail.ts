@@ -66,10 +66,6 @@ export class AuditTrail {
     return this.#reader.run('sightings', filter);
   }
 
-  wasTokenSeen(filter: Input<'wasTokenSeen'>) {
-    return this.#reader.run('wasTokenSeen', filter);
-  }
-
   async uses(filter: Input<'uses'>) {
     await this.#counter.run('rollUp', null);
     return this.#reader.run('uses', filter);

@@ -158,6 +158,9 @@ test('several servers share PostgreSQL behind PgBouncer, with sign-in and monito
 test.each([
   [{ replicas: 2 }, 'SQLite takes one server'],
   [{ database: { url: 'postgres://beamgate:hunter2@db/beamgate' } }, 'cannot hold the password'],
+  [{ replicaCount: 3 }, 'replicaCount'],
+  [{ database: { uri: 'postgres://db/beamgate' } }, 'uri'],
+  [{ publicUrl: 'https://example.com/beamgate' }, 'publicUrl'],
   [{ secretName: '' }, 'set `secretName`'],
   [{ ingress: { enabled: true } }, 'set `ingress.host`'],
 ])('%j is refused', async (values, words) => {
