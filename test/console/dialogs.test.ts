@@ -81,7 +81,7 @@ describe.skipIf(!hasChromium)('a new token', () => {
 
     await link(page, 'Members and tokens').click();
     await button(page, 'Revoke admin').click();
-    await expectText(dialog, 'This decides your own role');
+    await expectText(dialog, 'This decides your own server role');
   });
 
   test('is shown although the first agent calls and the page that asked for it goes', async () => {

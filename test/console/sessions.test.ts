@@ -193,16 +193,16 @@ describe.skipIf(!hasChromium)('a member', () => {
 
     await button(page, 'New member').click();
     await field(page, 'Name').fill('user:fay');
-    await expectText(dialog, 'This decides your own role');
+    await expectText(dialog, 'This decides your own server role');
     await button(dialog, 'Cancel').click();
     await button(page, 'Remove user:gus').click();
     await accept(page, 'Remove');
 
     await button(page, 'Remove token-group:fay-team').click();
-    await expectText(dialog, 'This decides your own role');
+    await expectText(dialog, 'This decides your own server role');
     await expectReadable(page, 'own-role');
     await consent(dialog);
     await button(dialog, 'Remove').click();
-    await expectText(main, 'You signed in as user:fay. You have no role');
+    await expectText(main, 'You signed in as user:fay. You have no server role');
   });
 });

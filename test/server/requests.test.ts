@@ -133,7 +133,7 @@ describe('requests', () => {
     people.issuer.redirectUris.push(`${server.url}/api/v1/session/callback`);
     people.issuer.people.set('dev', { groups: ['staff'] });
     const browser = browserAt(server.url);
-    await expect(dev.service().requests.create(WANTED)).rejects.toThrow('has no role');
+    await expect(dev.service().requests.create(WANTED)).rejects.toThrow('has no server role');
     await expect(sam.service().requests.create(WANTED)).rejects.toThrow('may not ask');
     expect(await browser.signIn('dev')).toContain('no-role');
 
@@ -145,7 +145,7 @@ describe('requests', () => {
     await expect(
       dev.service().requests.create({ ...WANTED, durationMs: DAY + 1000 }),
     ).rejects.toThrow('1 day at most');
-    await expect(eve.service().requests.create(WANTED)).rejects.toThrow('has no role');
+    await expect(eve.service().requests.create(WANTED)).rejects.toThrow('has no server role');
     await expect(hal.service().requests.create(WANTED)).rejects.toThrow('may not ask');
 
     await requests.rules.delete();

@@ -123,7 +123,7 @@ describe('Entra', async () => {
 
   test('the log names somebody who has no role', async () => {
     expect(await signIn({ ...graph, idToken, userinfo })).toBe('no-role');
-    expect(log()).toContain('`user:5d2f` has no role');
+    expect(log()).toContain('`user:5d2f` has no server role');
   });
 
   test('an address with no word on whether it is verified names nobody', async () => {

@@ -16,7 +16,8 @@ export function Consent({ label, children }: { label: string; children: ReactNod
 export function OwnAccess() {
   return (
     <Consent label="I understand that I may lose my own access">
-      This decides your own role. If you lose it, only another administrator can give it back.
+      This decides your own server role. If you lose it, only another administrator can give it
+      back.
     </Consent>
   );
 }
