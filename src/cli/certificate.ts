@@ -1,3 +1,4 @@
+import { createPrivateKey, X509Certificate } from 'node:crypto';
 import { watchFile } from 'node:fs';
 import type { Logger } from 'pino';
 import type { Certificate } from '../server/app.ts';
@@ -18,7 +19,12 @@ export function certificateFiles({ tlsCert, tlsKey }: { tlsCert?: string; tlsKey
     follow(use: (renewed: Certificate) => void, log: Logger): void {
       const renew = () => {
         try {
-          use(read());
+          const { cert, key } = read();
+          // The server itself would take an empty file, and then fail every handshake.
+          if (!new X509Certificate(cert).checkPrivateKey(createPrivateKey(key))) {
+            throw new Error('the key is not that of the certificate');
+          }
+          use({ cert, key });
           log.info('serving the renewed certificate');
         } catch (error) {
           log.warn({ err: error }, 'cannot use the changed certificate, so the last one stays');

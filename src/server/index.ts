@@ -42,7 +42,7 @@ export interface Server {
   url: string;
   /** Whether this start wrote `admin.token`. */
   wroteAdminToken: boolean;
-  /** Serves new connections with this certificate. Throws if it does not fit its key. */
+  /** Serves new connections with this certificate. */
   useCertificate(tls: Certificate): void;
   close(): Promise<void>;
 }

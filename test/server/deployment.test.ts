@@ -58,9 +58,10 @@ test('a renewed certificate is served at once, and idle connections outlast 600 
   }
   expect(await ask()).toMatch(/^CN=old.*Keep-Alive: timeout=620/s);
 
-  writeFileSync(certFile, renewed.cert);
+  writeFileSync(certFile, '');
   await expect.poll(server.log).toContain('cannot use the changed certificate');
   expect(await ask()).toMatch(/^CN=old/);
+  writeFileSync(certFile, renewed.cert);
   writeFileSync(keyFile, renewed.key);
   await expect.poll(ask).toMatch(/^CN=renewed/);
 });
