@@ -101,4 +101,3 @@
 - name: a rule without underscores, whose issuer has no URL
   settings: { openIDIssuerCiPrefix: 'ci:' }
   refuses: openIDIssuerCiPrefix
-  pulsar: { gives: starts, differs: Mistakes }

@@ -76,7 +76,7 @@ function suitsPulsar(testCase: Case): boolean {
   const { settings, files = {} } = testCase;
   const discovers = String(settings.openIDFallbackDiscoveryMode).startsWith('KUBERNETES');
   return (
-    !Object.keys(settings).some((name) => /^openID(Issuer_|Groups|Kubernetes)/.test(name)) &&
+    !Object.keys(settings).some((name) => /^openID(Issuer|Groups|Kubernetes)/.test(name)) &&
     !stepsOf(testCase).some((step) => step.after) &&
     (!discovers || 'kubeconfig' in files)
   );

@@ -65,6 +65,7 @@ export async function walk(h: Harness, world: World, routes: Route[]) {
   for (const stage of STAGES) {
     const due = visits.filter(({ role, route }) => stageOf(role, route) === stage);
     await mapBriskly(due, ({ role, route }) => visit(role, route));
+    if (stage === 'removals') await world.reattached();
     const before = state;
     state = await readState();
     changes[stage] = changesBetween(before, state);

@@ -2,9 +2,9 @@ import { once } from 'node:events';
 import { writeFile } from 'node:fs/promises';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
-import { expect } from 'vitest';
+import { expect, vi } from 'vitest';
 import { driverJar } from '../../../src/sandbox/artifacts.ts';
-import { atLeast, BROKER_ROLE, LOOPBACK } from '../../../src/sandbox/index.ts';
+import { atLeast, BROKER_ROLE, type Consumer, LOOPBACK } from '../../../src/sandbox/index.ts';
 import { type Harness, VERSION } from '../harness.ts';
 import { offloadPolicies, plantedBodyOf, SCHEMA } from './bodies.ts';
 import { callsOf } from './calls.ts';
@@ -38,6 +38,7 @@ export class World {
     sink: component('Drain', 'configs', { inputs: ['sales/work/waste'] }),
   };
   readonly #h: Harness;
+  readonly #attached: Consumer[] = [];
   readonly #listener = createServer((_, response) => response.writeHead(404).end());
 
   constructor(h: Harness) {
@@ -62,6 +63,12 @@ export class World {
 
   close() {
     this.#listener.close().closeAllConnections();
+  }
+
+  /** Waits for the consumers whose subscriptions were removed, since they bring those back. */
+  async reattached() {
+    for (const consumer of this.#attached)
+      await vi.waitUntil(() => consumer.connected(), { timeout: 90_000 });
   }
 
   /** Calls the admin API as the superuser, who must succeed. */
@@ -89,6 +96,7 @@ export class World {
         // Attached, since a non-persistent topic forgets a subscription that has no consumer.
         const consumer = await client.subscribe(topic, 'billing', { schema: 'string' });
         if (domain === 'persistent') await consumer.close();
+        else this.#attached.push(consumer);
         const producer = await client.producer(topic, { schema: 'string' });
         for (let n = 0; n < 4; n++) await producer.send(CONTENT);
         await producer.close();
