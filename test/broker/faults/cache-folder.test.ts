@@ -51,13 +51,18 @@ test('a corrupt cache folder is not believed, and mends itself', async () => {
 
   expect(h.broker.log()).toContain('Beamgate does not use the snapshot in');
   expect(await mayLookUp(h, 'alice')).toBe(false);
-  await expect.poll(() => h.broker.log()).toContain('refused topic.LOOKUP by "alice"');
-  for (const name of await readdir(spool)) {
-    if (name.includes('REFUSED')) await writeFile(join(spool, name), Buffer.alloc(300, 0xff));
-  }
+  // Refusals share their files with REST changes, which Pulsar 3.0 makes as it starts.
+  const files = async () =>
+    (await readdir(spool)).filter((it) => it.includes('REFUSED')).map((it) => join(spool, it));
+  const spooled = async () =>
+    (await Promise.all((await files()).map((file) => readFile(file, 'utf8')))).join('');
+  await expect.poll(spooled).toContain('"alice"');
+  const damaged = (await spooled()).trim().split('\n').length;
+  for (const file of await files()) await writeFile(file, Buffer.alloc(300, 0xff));
 
   await h.server.start();
-  await expect.poll(() => h.audit({ kind: 'lost' })).toMatchObject([{ count: 1 }]);
+  const lost = async () => (await h.audit({ kind: 'lost' })).reduce((sum, it) => sum + it.count, 0);
+  await expect.poll(lost).toBe(damaged);
   await expectToWork('bob');
   await expect.poll(cached).toBe(await h.service.snapshot());
 });
