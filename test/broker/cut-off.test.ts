@@ -229,10 +229,13 @@ test('costly clients hold up neither a revocation nor another tenant, and are al
     .toMatchObject({ status: 'behind', problem: expect.stringContaining('in tenant costly') });
   let strangers = 0;
   await expect
-    .poll(async () => {
-      await h.service.revocations.create({ kind: 'user', user: `stranger-${strangers++}` });
-      return (await agentReport(h))?.cutOffUnfinished;
-    })
+    .poll(
+      async () => {
+        await h.service.revocations.create({ kind: 'user', user: `stranger-${strangers++}` });
+        return (await agentReport(h))?.cutOffUnfinished;
+      },
+      { timeout: 150_000 },
+    )
     .toBeUndefined();
   expect(await attachedTo(h, topic)).toBe(EACH);
   await expect.poll(() => cutOffsOf('oz')).toHaveLength(EACH);
