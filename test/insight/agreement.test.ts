@@ -1,6 +1,7 @@
 // Every answer is held against `Engine.decide`, which is what `check` and the agents run.
 import fc from 'fast-check';
 import { describe, expect, test, vi } from 'vitest';
+import { wholeReview } from '../../src/client/review.ts';
 import {
   draft,
   impact,
@@ -111,13 +112,15 @@ describe.each([
     expect(Math.min(...Object.values(seen))).toBeGreaterThan(5);
   });
 
-  test("review has what-can's policies, and no recorded use needs what it calls unused", () => {
+  test("review has what-can's policies, and no recorded use needs what it calls unused", async () => {
     let removed = 0;
     for (const { service, broker, questions } of cases) {
       const uses = usesOf(questions).filter((it) => replay(service, broker, it).allowed);
       const context = { broker, now: NOW, uses };
-      const { access, unused, next } = review(service, { endingBefore: 0, limit: 1e6 }, context);
-      expect(next).toBeNull();
+      // A costly review ends its page early.
+      const { access, unused } = await wholeReview(async (page) =>
+        review(service, { endingBefore: 0, ...page }, context),
+      );
       for (const user of new Set(uses.map((it) => it.user))) {
         const rows = access.filter((it) => it.subject === `user:${escapePattern(user)}`);
         const { entitlements } = whatCan(service, { user }, context);
