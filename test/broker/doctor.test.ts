@@ -102,7 +102,9 @@ test('a namespace of another cluster is left unchecked, and the rest is checked'
   expect(findings.filter(({ id }) => id.startsWith('missing-'))).toMatchObject([
     { where: ['policy everywhere'], problem: expect.stringContaining('names `far/gone`, which') },
   ]);
-  expect(unchecked).toContainEqual(expect.stringMatching(/in `far\/away` exists: .*412/));
+  expect(unchecked).toContainEqual(
+    expect.stringMatching(/in `far\/away` exists: (.*412|it belongs to `west`)/),
+  );
 });
 
 test('a `client.conf` shows its certificate to a broker that demands one, and signs in by token', async () => {

@@ -20,7 +20,7 @@ export async function survey(admin: PulsarAdmin, policies: readonly Policy[]) {
   const [version, brokers, found] = await Promise.all([
     admin.version(),
     admin.brokers(cluster),
-    findMissing(admin, policies.filter(holdsIn(cluster))),
+    findMissing(admin, cluster, policies.filter(holdsIn(cluster))),
   ]);
   return { part: new Part(settings), version, live: { cluster, brokers, ...found } };
 }
@@ -31,12 +31,14 @@ function holdsIn(cluster: string): (policy: Policy) => boolean {
 }
 
 /** Follows each resource down as far as it has no wildcard. Every listing is read once. */
-async function findMissing(admin: PulsarAdmin, policies: readonly Policy[]) {
+async function findMissing(admin: PulsarAdmin, cluster: string, policies: readonly Policy[]) {
   const listings = new Map<string, Promise<Set<string> | undefined>>();
   const unlisted: { parent: string; cause: string }[] = [];
   const list = async (parent: string) => {
     try {
-      return new Set(await unlessMissing(admin.namesIn(parent || undefined)));
+      const names = await unlessMissing(admin.namesIn(parent || undefined));
+      if (names?.length === 0 && parent.includes('/')) await requireHere(admin, cluster, parent);
+      return new Set(names);
     } catch (error) {
       if (!(error instanceof AdminError && error.code === 'elsewhere' && parent)) throw error;
       unlisted.push({ parent, cause: [error.message, error.hint ?? []].flat().join('; ') });
@@ -66,6 +68,13 @@ async function findMissing(admin: PulsarAdmin, policies: readonly Policy[]) {
   const answers = await Promise.all(named.map(({ resource }) => isMissing(resource)));
   unlisted.sort((one, other) => one.parent.localeCompare(other.parent));
   return { missing: named.filter((_, index) => answers[index]), unlisted };
+}
+
+/** For another cluster's namespace, Pulsar 4.0 lists no topics where other versions answer 412. */
+async function requireHere(admin: PulsarAdmin, cluster: string, namespace: string): Promise<void> {
+  const { clusters } = await admin.grants(namespace);
+  if (clusters.length === 0 || clusters.includes(cluster)) return;
+  throw new AdminError('elsewhere', `it belongs to ${listed(clusters)}`);
 }
 
 export function* missingResources({ live, agents = [] }: Installation): Generator<Trap> {
