@@ -23,6 +23,19 @@ export function recorded(describe: () => void): NonNullable<typeof recording> {
   }
 }
 
+let noted: string[] | undefined;
+
+/** What a job gives, and the notes that it wrote on the way. */
+export async function withNotes<T>(job: () => Promise<T>): Promise<[T, string[]]> {
+  const notes: string[] = [];
+  noted = notes;
+  try {
+    return [await job(), notes];
+  } finally {
+    noted = undefined;
+  }
+}
+
 /** Writes one line of a command's result. The style applies only on a terminal. */
 export function print(line = '', style?: Style): void {
   const text = printable(line);
@@ -35,6 +48,7 @@ export function print(line = '', style?: Style): void {
 export function note(line: string): void {
   const text = printable(line);
   if (recording?.notes.push(text)) return;
+  noted?.push(text);
   process.stderr.write(`${text}\n`);
 }
 

@@ -1,11 +1,10 @@
 // A plan as a comment on a pull request. All that users wrote stands in code blocks, where it can
 // be no link, no mention and no markup.
 
-import type { Plan, Service } from '../client/index.ts';
+import type { Plan } from '../client/index.ts';
 import type { Impact } from '../insight/index.ts';
-import { printPlan, printWarnings } from './changes.ts';
+import { printPlan } from './changes.ts';
 import { printImpact } from './insight/impact.ts';
-import { warnOfModes } from './outcome.ts';
 import { counted, recorded } from './output.ts';
 
 /** GitHub takes 65,536 characters in a comment, which has three blocks. */
@@ -15,17 +14,18 @@ const LINE_LENGTH = 1000;
 /** A comparison of files has only the impact. */
 export interface PlanReport {
   plan?: Plan;
-  service?: Service;
   /** Null if it could not be worked out. */
   impact: Impact | null;
 }
 
-export function planComment({ plan, service, impact }: PlanReport, failedOn: string[]): string[] {
+export function planComment(
+  { plan, impact }: PlanReport,
+  notes: string[],
+  failedOn: string[],
+): string[] {
   const diff = recorded(() => plan && printPlan(plan));
   const meaning = recorded(() => {
     if (impact && plan?.changes.length !== 0) printImpact(impact);
-    if (plan) printWarnings(plan);
-    if (service) warnOfModes(service);
   });
   const size = plan ? `: ${counted(plan.changes.length, 'change')}` : '';
   const gates = failedOn.map((gate) => `\`${gate}\``).join(', ');
@@ -33,7 +33,7 @@ export function planComment({ plan, service, impact }: PlanReport, failedOn: str
     `### Beamgate plan${size}`,
     ...(gates ? ['', `**This change fails on ${gates}.**`] : []),
     ...(impact ? [] : ['', '**Who gains or loses access could not be worked out.**']),
-    ...block('Warnings', 'text', meaning.notes),
+    ...block('Warnings', 'text', [...meaning.notes, ...notes]),
     ...block('Access', 'text', meaning.printed),
     ...block('Changes', 'diff', diff.printed.map(withSignFirst)),
   ];

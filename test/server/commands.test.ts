@@ -44,6 +44,11 @@ test('plan --format markdown says it all in one comment, where names stay text',
   expect(stdout).toContain('\n-     subjects: [user:alice]\n');
   expect(stdout.replace(/^(`{3,})\w+\n.*?\n\1$/gms, '')).not.toContain('everyone');
 
+  write('p.json', { source: false, policies: [allow('other')] });
+  expect((await run('plan -f p.json --format markdown')).stdout).toMatch(
+    /#### Warnings\n\n```text\nnote: the files have no source/,
+  );
+
   const policies = Array.from({ length: 200 }, (_, n) => allow(`${n}-${'x'.repeat(200)}`, `t${n}`));
   write('p.json', { source: 'sales', policies });
   const long = (await run('plan -f p.json --format markdown')).stdout;

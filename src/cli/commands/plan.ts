@@ -8,7 +8,7 @@ import { type GateOptions, impactOptions } from '../insight/gate.ts';
 import { printImpact } from '../insight/impact.ts';
 import { contextOf, serviceIn } from '../insight/offline.ts';
 import { warnOfModes } from '../outcome.ts';
-import { print, printJson } from '../output.ts';
+import { print, printJson, withNotes } from '../output.ts';
 import { type PlanReport, planComment } from '../plan-comment.ts';
 import { type ProposalOptions, proposalOptions, readProposal } from '../proposal.ts';
 
@@ -42,11 +42,15 @@ export default impactOptions(
   .action(async (options: Options) => {
     const { against, json, format } = options;
     const isText = !json && format === 'text';
-    const report = against ? compare(against, options, isText) : await ask(options, isText);
+    const [report, notes] = await withNotes(async () =>
+      against ? compare(against, options, isText) : ask(options, isText),
+    );
     const { plan, impact } = report;
     const failedOn = impact ? tripped(IMPACT_GATES, impact, options.failOn) : [];
     if (json) printJson({ ...plan, impact, failedOn });
-    if (format === 'markdown') for (const line of planComment(report, failedOn)) print(line);
+    if (format === 'markdown') {
+      for (const line of planComment(report, notes, failedOn)) print(line);
+    }
     if (failedOn.length > 0) {
       throw new Failure(`the change fails on ${failedOn.join(', ')}`, { exitCode: EXIT.no });
     }
@@ -63,9 +67,8 @@ async function ask(options: Options, isText: boolean): Promise<PlanReport> {
     : ifInTime('who gains or loses', undefined, preview));
   if (meaning && isText && plan.changes.length > 0) printImpact(meaning);
   printWarnings(plan);
-  const service = await client.get();
-  warnOfModes(service);
-  return { plan, service, impact: meaning ?? null };
+  warnOfModes(await client.get());
+  return { plan, impact: meaning ?? null };
 }
 
 function compare(old: readonly string[], { file, failOn }: Options, isText: boolean): PlanReport {

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { ROOT, read } from '../../docs/pages.ts';
 import { Terminal } from '../../docs/terminal.ts';
-import { serve, workplace } from '../../server/fixture.ts';
+import { allow, enrol, event, serve, workplace } from '../../server/fixture.ts';
 import { sqliteHome } from '../../store/databases.ts';
 import { runProgram } from '../tools.ts';
 
@@ -16,7 +16,7 @@ test.each(['.github/workflows/ci.yml', EXAMPLE])('actionlint passes %s', async (
 
 test("the example's commands work with an auditor's token", async () => {
   const server = await serve(await sqliteHome());
-  const { cwd, env } = await workplace(server);
+  const { cwd, env, service } = await workplace(server);
   const { token } = await server.clientAs('auditor');
   cpSync(join(ROOT, 'examples'), join(cwd, 'policies'), {
     recursive: true,
@@ -29,5 +29,13 @@ test("the example's commands work with an auditor's token", async () => {
   expect(await step('Validate')).toMatchObject({ code: 0 });
   expect((await step('Test')).output).toBe('5 passed, 0 failed\n');
   expect(await step('Plan')).toMatchObject({ code: 0 });
-  expect(readFileSync(join(cwd, 'plan.md'), 'utf8')).toMatch(/^### Beamgate plan: 9 changes\n/);
+  const comment = () => readFileSync(join(cwd, 'plan.md'), 'utf8');
+  expect(comment()).toMatch(/^### Beamgate plan: 9 changes\n/);
+
+  await service.apply({ source: 'example', set: { policies: [allow('in-use', 'hr/pay')] } });
+  await (await enrol(server.url, service)).send([
+    event(1, { resource: 'persistent://hr/pay/day' }),
+  ]);
+  expect(await step('Plan')).toMatchObject({ code: 1 });
+  expect(comment()).toContain('This change fails on `cut-off`');
 });
