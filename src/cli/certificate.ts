@@ -12,19 +12,20 @@ const WATCHING = { persistent: false, interval: 2000 };
 export function certificateFiles({ tlsCert, tlsKey }: { tlsCert?: string; tlsKey?: string }) {
   if (!tlsCert && !tlsKey) return undefined;
   if (!tlsCert || !tlsKey) throw new Failure('`--tls-cert` and `--tls-key` go together');
-  const read = (): Certificate => ({ cert: readText(tlsCert), key: readText(tlsKey) });
+  const read = (): Certificate => {
+    const pair = { cert: readText(tlsCert), key: readText(tlsKey) };
+    const fault = faultOf(pair);
+    if (fault)
+      throw new Failure(`cannot serve HTTPS with \`${tlsCert}\` and \`${tlsKey}\`: ${fault}`);
+    return pair;
+  };
   return {
     read,
     /** Passes each renewal on. With an expired certificate, no broker would get a revocation. */
     follow(use: (renewed: Certificate) => void, log: Logger): void {
       const renew = () => {
         try {
-          const { cert, key } = read();
-          // The server itself would take an empty file, and then fail every handshake.
-          if (!new X509Certificate(cert).checkPrivateKey(createPrivateKey(key))) {
-            throw new Error('the key is not that of the certificate');
-          }
-          use({ cert, key });
+          use(read());
           log.info('serving the renewed certificate');
         } catch (error) {
           log.warn({ err: error }, 'cannot use the changed certificate, so the last one stays');
@@ -33,4 +34,14 @@ export function certificateFiles({ tlsCert, tlsKey }: { tlsCert?: string; tlsKey
       for (const file of [tlsCert, tlsKey]) watchFile(file, WATCHING, renew);
     },
   };
+}
+
+/** The server itself would take an empty file, and then fail every handshake. */
+function faultOf({ cert, key }: Certificate): string | undefined {
+  try {
+    const fits = new X509Certificate(cert).checkPrivateKey(createPrivateKey(key));
+    return fits ? undefined : 'the key is not that of the certificate';
+  } catch {
+    return 'they must hold a certificate and a key with no passphrase, both in PEM';
+  }
 }

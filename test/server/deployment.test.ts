@@ -40,6 +40,23 @@ test.each([
   expect(stderr).not.toContain('hunter2');
 });
 
+test('serve refuses a certificate that no handshake would work with', async () => {
+  const cwd = temporaryDirectory();
+  const [one, other] = [await certificate('one'), await certificate('other')];
+  writeFileSync(join(cwd, 'tls.key'), one.key);
+  for (const [cert, words] of [
+    ['', 'both in PEM'],
+    [other.cert, 'the key is not that of the certificate'],
+  ]) {
+    writeFileSync(join(cwd, 'tls.crt'), cert);
+    const args = ['serve', '--port', '0', '--tls-cert', 'tls.crt', '--tls-key', 'tls.key'];
+    expect(await beamgate(args, { cwd })).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining(words),
+    });
+  }
+});
+
 test('a renewed certificate is served at once, and idle connections outlast 600 s', async () => {
   const home = await sqliteHome();
   const [certFile, keyFile] = ['tls.crt', 'tls.key'].map((name) => join(home.data, name));
