@@ -5,9 +5,7 @@ import { PulsarSettings } from '../settings.ts';
 import { type Installation, listed, type Trap } from './model.ts';
 import type { Container } from './part.ts';
 
-export interface Environment extends Pick<Container, 'hiddenVariables' | 'hiddenSources'> {
-  variables: ReadonlyMap<string, string>;
-}
+export type Environment = Pick<Container, 'variables' | 'hiddenVariables' | 'hiddenSources'>;
 
 const ADDED = 'PULSAR_PREFIX_';
 const WORKERS = 'PF_';
@@ -40,7 +38,8 @@ export function settingsOf(
 export function* lostVariables({ parts }: Installation): Generator<Trap> {
   for (const { where, container } of parts) {
     if (!container) continue;
-    const ignored = container.variables.filter((name) => isIgnored(container.kind, name));
+    const names = [...container.variables.keys(), ...container.hiddenVariables];
+    const ignored = names.filter((name) => isIgnored(container.kind, name));
     if (ignored.length > 0) {
       yield {
         id: 'ignored-variable',
@@ -52,7 +51,7 @@ export function* lostVariables({ parts }: Installation): Generator<Trap> {
             : `put \`${ADDED}\` before each name`,
       };
     }
-    const dotted = container.variables.filter(
+    const dotted = names.filter(
       (name) => name.includes('.') && isPluginSetting(name) && !ignored.includes(name),
     );
     if (dotted.length > 0) {

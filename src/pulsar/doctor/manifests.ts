@@ -68,18 +68,8 @@ export function isManifest(text: string): boolean {
 export function partsInManifests(file: string, text: string): Part[] {
   const manifests = parseYamlDocuments(file, text).flatMap((it) => manifestsIn(file, it));
   const partOf = (name: string, kind: Container['kind'], found: Environment, image = '') => {
-    const { variables, hiddenVariables, hiddenSources } = found;
-    const names = [...variables.keys(), ...hiddenVariables];
-    const version = IMAGE.exec(image)?.[1];
-    const container = {
-      kind,
-      version,
-      variables: names,
-      values: variables,
-      hiddenVariables,
-      hiddenSources,
-    };
-    return new Part(settingsOf(`${file} (${name})`, kind, variables), { container });
+    const container = { ...found, kind, version: IMAGE.exec(image)?.[1] };
+    return new Part(settingsOf(`${file} (${name})`, kind, found.variables), { container });
   };
 
   const started = manifests.flatMap(({ metadata, spec }) =>

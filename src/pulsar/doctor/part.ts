@@ -18,10 +18,8 @@ export interface Container {
   kind: Kind | 'standalone';
   /** Pulsar's release, if the image is Pulsar's own. */
   version?: string;
-  /** The names of its environment's variables. */
-  variables: readonly string[];
-  /** Their values, as far as the manifests hold them. */
-  values: ReadonlyMap<string, string>;
+  /** Its environment's variables, as far as the manifests hold their values. */
+  variables: ReadonlyMap<string, string>;
   /** The variables whose values the manifests do not hold. */
   hiddenVariables: readonly string[];
   /** The Secrets and ConfigMaps that it takes variables from, and that the manifests do not hold. */

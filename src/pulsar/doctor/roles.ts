@@ -64,7 +64,7 @@ export function* superusers({ parts, agents = [] }: Installation): Generator<Tra
 
 /** Values may replace a chart's list to take people out. A role that is new to it was likely renamed. */
 function* staleSuperusers({ where, settings, container }: Part): Generator<Trap> {
-  const charts = container?.values.get('superUserRoles')?.split(/\s*,\s*/) ?? [];
+  const charts = container?.variables.get('superUserRoles')?.split(/\s*,\s*/) ?? [];
   const roles = settings.list('superUserRoles');
   const dropped = charts.filter((role) => !roles.includes(role));
   const stale = roles.filter((role) => BROKER.test(role) && !charts.includes(role));
