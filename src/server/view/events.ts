@@ -1,5 +1,5 @@
 import type { AuditFilter, ParsedQuery } from '../../api/index.ts';
-import { Refusal } from '../../changes/index.ts';
+import { type Bucket, type Item, Refusal, remembering } from '../../changes/index.ts';
 import { tenantOf } from '../../policy/index.ts';
 import type { AuditEvent } from '../../store/audit/model.ts';
 import { DAY } from '../../store/audit/schema.ts';
@@ -9,6 +9,11 @@ import type { Viewer } from './viewer.ts';
 const MOST_TENANTS = 1000;
 
 type Filter = AuditFilter & { limit: number };
+
+const tenantsIn = remembering(
+  (policies: Bucket<Item<'policy'>>) =>
+    new Set([...policies.values()].flatMap(({ value }) => value.resources?.map(tenantOf) ?? [])),
+);
 
 export function eventsView({ store: { audit, revisions }, retention, service, actor }: Viewer) {
   const scope = { serviceId: service.id, tenants: actor.tenants };
@@ -20,8 +25,8 @@ export function eventsView({ store: { audit, revisions }, retention, service, ac
   });
   const named = (events: AuditEvent[]) => events.map((it) => ({ ...it, service: service.name }));
   const tenantsInPolicies = async () => {
-    const policies = (await revisions.contents(service)).all('policy');
-    return new Set(policies.flatMap(({ value }) => value.resources?.map(tenantOf) ?? []));
+    const { buckets } = (await revisions.contents(service)).shelf('policy');
+    return new Set(buckets.flatMap((bucket) => [...tenantsIn(bucket)]));
   };
 
   return {
