@@ -73,12 +73,24 @@ test("a superuser's token is out of reach, by its text or by its id", async () =
   const failure = { code: 1, stderr: expect.stringContaining('`broker` is in `superUserRoles`') };
   expect(await run('revoke token', await tokens.mint('broker'))).toMatchObject(failure);
   expect(await run(`revoke token --id ${TOKEN}`)).toMatchObject(failure);
+  expect(await run('revoke token --user bob', await tokens.mint('broker'))).toMatchObject(failure);
 });
 
 test('a token that a proxy hides is reached only with its user', async () => {
-  const { run } = await guarded({ report: { proxyHidesTokens: true } });
+  const { run } = await guarded({
+    report: { proxyHidesTokens: true },
+    events: [{ token: TOKEN }, { user: 'loader', token: 'cd'.repeat(32) }],
+  });
   expect((await run(`revoke token --id ${TOKEN}`)).code).toBe(1);
   expect((await run(`revoke token --id ${TOKEN} --user alice`)).code).toBe(0);
+
+  const failure = (user) => ({ code: 1, stderr: expect.stringContaining(`its user, \`${user}\``) });
+  expect(await run(`revoke token --id ${TOKEN} --user bob`)).toMatchObject(failure('alice'));
+  expect(await run('revoke token --user lodaer', await tokens.mint('loader'))).toMatchObject(
+    failure('loader'),
+  );
+  // Brokers may name users by another claim than `sub`.
+  expect((await run('revoke token --user loader', await tokens.mint('7f3a'))).code).toBe(0);
 });
 
 test('a time in the future is refused, and a past one says how tokens without `iat` count', async () => {

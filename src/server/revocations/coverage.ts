@@ -5,7 +5,7 @@ import type { JobStore } from '../../store/job-store.ts';
 import type { ServiceRow } from '../../store/services.ts';
 import type { Store } from '../../store/store.ts';
 import { agentsOf } from '../agents/status.ts';
-import { type Evidence, limitsOf } from './limits.ts';
+import { type Evidence, type Holder, limitsOf } from './limits.ts';
 
 /** What the brokers have reported that bears on these revocations. */
 export async function evidenceFor(
@@ -31,7 +31,7 @@ export async function coverageOf(
   store: Store,
   service: ServiceRow,
   made: { value: Revocation; revision: number },
-  holder?: string,
+  claimed?: string,
 ): Promise<Pick<Revoked, 'limits' | 'warnings'>> {
   const { user } = made.value;
   const contents = await store.revocationsAndModes.latest(service.id);
@@ -41,6 +41,7 @@ export async function coverageOf(
   ]);
   const isCalled = evidence.agents.some(({ status }) => status !== 'stopped');
   const warnings = isCalled ? [] : ['no broker has an agent that calls, so none enforces this yet'];
+  const holder = await holderOf(store, service, made.value, claimed, evidence);
   if (user === undefined) return { limits: limitsOf(made, evidence, holder), warnings };
 
   const isKnown = evidence.sightings.some((it) => it.way === 'other-credential');
@@ -48,7 +49,23 @@ export async function coverageOf(
   const sightings = evidence.sightings.concat(
     last && !last.token && !isKnown ? { ...last, user, token: null, way: 'unrecorded' } : [],
   );
-  return { limits: limitsOf(made, { ...evidence, sightings }), warnings };
+  return { limits: limitsOf(made, { ...evidence, sightings }, holder), warnings };
+}
+
+async function holderOf(
+  store: Store,
+  service: ServiceRow,
+  revocation: Revocation,
+  claimed: string | undefined,
+  { agents }: Evidence,
+): Promise<Holder> {
+  // The search is costly, and only behind such a proxy does a revoked token need the right user.
+  const isHidden = agents.some((it) => it.status !== 'unguarded' && it.proxyHidesTokens);
+  if (revocation.kind !== 'token' || !isHidden) return { claimed };
+  const seen =
+    (await store.audit.eventWithToken({ serviceId: service.id, token: revocation.token })) ??
+    (claimed === undefined ? undefined : await lastEvent(store, service, { user: claimed }));
+  return { claimed, known: seen?.user ?? undefined };
 }
 
 /** The signs that a revocation was typed wrongly. Finding them reads every policy. */

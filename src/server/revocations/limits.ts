@@ -15,21 +15,29 @@ export interface Evidence {
   sightings: readonly Sighting[];
 }
 
-/**
- * Says where a revocation, made in some revision, leaves access open. `holder` is whom a revoked
- * token seems to name.
- */
+/** Whose a revoked token is. */
+export interface Holder {
+  /** Whom it seems to name. Brokers may take the name from another claim. */
+  claimed?: string;
+  /** The user that brokers know it as. */
+  known?: string;
+}
+
+/** Says where a revocation, made in some revision, leaves access open. */
 export function limitsOf(
   { value: revocation, revision }: { value: Revocation; revision: number },
   { mode, laterModes, agents: listed, sightings }: Evidence,
-  holder?: string,
+  { claimed, known }: Holder = {},
 ): string[] {
   const { kind, user } = revocation;
   const agents = listed.filter((it): it is Agent => !['unguarded', 'stopped'].includes(it.status));
   const isOfToken = (it: Sighting) => kind === 'token' && it.token === revocation.token;
   const own = sightings.filter((it) => isOfToken(it) || it.user === user);
-  const users = new Set([user ?? holder, ...own.map((it) => it.user)].flatMap((it) => it ?? []));
+  const users = new Set(
+    [user, known ?? claimed, ...own.map((it) => it.user)].flatMap((it) => it ?? []),
+  );
   const others = own.filter((it) => kind !== 'user' && it.way === 'other-credential');
+  const remedy = known ? `revoke it with its user, ${quote(known)}` : 'name its user too';
 
   return [
     mode === 'off' && 'the service is in mode `off`, in which revocations do not apply',
@@ -45,11 +53,10 @@ export function limitsOf(
       own.some((it) => it.way === 'unrecorded') &&
       `an earlier agent did not record whether ${quote(user ?? '')} signs in with a token; if not, only revoking the user stops it`,
     kind === 'token' &&
-      user === undefined &&
+      (user === undefined || user !== (known ?? user)) &&
       where(
         agents.filter((agent) => agent.proxyHidesTokens),
-        (names) =>
-          `behind a proxy, ${names} cannot see which token a client has: name its user too`,
+        (names) => `behind a proxy, ${names} cannot see which token a client has: ${remedy}`,
       ),
     where(
       listed.filter((it) => it.status === 'unguarded'),

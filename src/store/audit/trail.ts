@@ -66,6 +66,10 @@ export class AuditTrail {
     return this.#reader.run('sightings', filter);
   }
 
+  eventWithToken(filter: Input<'eventWithToken'>) {
+    return this.#reader.run('eventWithToken', filter);
+  }
+
   async uses(filter: Input<'uses'>) {
     await this.#counter.run('rollUp', null);
     return this.#reader.run('uses', filter);

@@ -8,7 +8,7 @@ import { type Delivery, ingest } from './intake.ts';
 import { keepTime, prune } from './prune.ts';
 import { rollUp } from './roll-up.ts';
 import { AUDIT_FILE, type AuditDatabase, type AuditTables } from './schema.ts';
-import { follow, search } from './search.ts';
+import { eventWithToken, follow, search } from './search.ts';
 import { sightings } from './sightings.ts';
 import { measure, trim } from './trim.ts';
 import { uses } from './uses.ts';
@@ -33,6 +33,7 @@ const JOBS = {
   follow,
   uses,
   sightings,
+  eventWithToken,
   activity,
 };
 
