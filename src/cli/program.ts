@@ -1,6 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { extname } from 'node:path';
 import { Command } from 'commander';
+import { Failure } from './failure.ts';
 import { MANIFEST } from './package.ts';
 
 /** The headings of `--help`, in order. Each command names its own. */
@@ -22,7 +23,8 @@ export async function loadProgram(wanted?: string): Promise<Command> {
   const program = new Command('beamgate')
     .description(MANIFEST.description)
     .version(MANIFEST.version)
-    .enablePositionalOptions();
+    .enablePositionalOptions()
+    .hook('preAction', (_, command) => refuseEmptyValues(command));
 
   commands.sort((a, b) => GROUPS.indexOf(a.helpGroup()) - GROUPS.indexOf(b.helpGroup()));
   for (const command of commands) program.addCommand(command);
@@ -39,6 +41,19 @@ async function loadCommands(wanted: string | undefined): Promise<Command[]> {
     files.map((file) => import(new URL(file, folder).href)),
   );
   return modules.map((module) => module.default);
+}
+
+/** An unset shell variable must not pass for an option left out, and so turn TLS or a filter off. */
+function refuseEmptyValues(command: Command): void {
+  for (const option of command.options) {
+    const name = option.attributeName();
+    if (option.flags.endsWith('<text>') || command.getOptionValueSource(name) !== 'cli') continue;
+    if ([command.getOptionValue(name)].flat().includes('')) {
+      throw new Failure(`\`${option.long}\` is empty`, {
+        hint: 'give it a value, or leave it out',
+      });
+    }
+  }
 }
 
 function throwInsteadOfExiting(command: Command): void {

@@ -33,6 +33,7 @@ test('a given admin token is taken by a new server and by a reset, and never twi
 
 test.each([
   [['--public-url', 'https://example.com/beamgate'], {}, 'cannot have a path'],
+  [['--tls-cert', '', '--tls-key', ''], {}, '`--tls-cert` is empty'],
   [[], { BEAMGATE_ADMIN_TOKEN: 'bgt_hunter2' }, 'BEAMGATE_ADMIN_TOKEN is not'],
 ])('serve refuses %j %j', async (args, env, words) => {
   const { code, stderr } = await beamgate(['serve', ...args], { env, cwd: temporaryDirectory() });
