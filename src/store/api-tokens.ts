@@ -66,12 +66,11 @@ export class ApiTokens {
       // Another server on this database was first.
       if (known?.name === ADMIN && known.revokedAt === null) return false;
       if (known) throw new Refusal('invalid', 'the new admin token has been in use before');
-      await transaction
-        .updateTable('apiTokens')
-        .set({ revokedAt: Date.now() })
-        .where('name', '=', ADMIN)
-        .where('revokedAt', 'is', null)
-        .execute();
+      // After a restore, `admin.token` holds one that the server issued under another name.
+      const earlier = usable(transaction).where((eb) =>
+        eb('name', '=', ADMIN).or('createdBy', '=', 'server'),
+      );
+      for (const row of await earlier.execute()) await markRevoked(transaction, row, 'server');
       await insert(transaction, { name: ADMIN, role: 'administrator' }, 'server', token);
       await keep?.();
       return true;
@@ -88,14 +87,7 @@ export class ApiTokens {
           hint: 'create another first',
         });
       }
-      const revokedAt = Date.now();
-      await transaction
-        .updateTable('apiTokens')
-        .set({ revokedAt })
-        .where('id', '=', token.id)
-        .execute();
-      await record(transaction, { actor, action: 'api-token.revoke', ...aboutToken(token) });
-      return { ...token, revokedAt };
+      return { ...token, revokedAt: await markRevoked(transaction, token, actor) };
     });
   }
 
@@ -167,6 +159,21 @@ async function insert(
   const about = aboutToken(row, ` as ${describeAssignment(standing)}`);
   await record(transaction, { actor, action: 'api-token.create', ...about });
   return { ...fromRow(row), token };
+}
+
+async function markRevoked(
+  transaction: Database,
+  token: Pick<ApiTokenRow, 'id' | 'name'>,
+  actor: string,
+) {
+  const revokedAt = Date.now();
+  await transaction
+    .updateTable('apiTokens')
+    .set({ revokedAt })
+    .where('id', '=', token.id)
+    .execute();
+  await record(transaction, { actor, action: 'api-token.revoke', ...aboutToken(token) });
+  return revokedAt;
 }
 
 function fromRow({ hash: _, standing, ...row }: Tables['apiTokens']): ApiTokenRow {

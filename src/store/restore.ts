@@ -172,6 +172,7 @@ async function load(
   let events = 0;
   for await (const { table, rows } of batches(lines)) {
     const isAudit = Object.hasOwn(AUDIT_TABLES, table);
+    if (table === 'intake' && keptEvents) await requireAsLate(audit, rows);
     if (isAudit && keptEvents) continue;
     if (table === 'events') events += rows.length;
     if (table === 'days') {
@@ -195,6 +196,17 @@ async function load(
   if (!keptEvents) await signTrail(audit, id);
   await unmarkUnfinished(state);
   return { services, events, keptEvents };
+}
+
+/** An audit trail that ends before the backup's would lose events if it were kept in its place. */
+async function requireAsLate(audit: AuditDatabase, backedUp: readonly Row[]): Promise<void> {
+  const { lastId } = await audit.selectFrom('intake').select('lastId').executeTakeFirstOrThrow();
+  if (backedUp.every((row) => Number(row.lastId) <= lastId)) return;
+  throw new Refusal('conflict', "the access events that are there end before the backup's", {
+    hint: isPostgres(audit)
+      ? 'restore into an empty database'
+      : `use a new directory, and put \`${AUDIT_FILE}\` there only together with \`${AUDIT_FILE}-wal\``,
+  });
 }
 
 async function* batches(lines: AsyncIterable<string>) {

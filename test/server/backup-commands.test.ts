@@ -30,6 +30,27 @@ const restore = (line: string) => run(`restore ${line} --data ${temporaryDirecto
 const failure = (cause: string) => ({ code: 2, stderr: expect.stringContaining(cause) });
 const success = { code: 0, stdout: expect.stringContaining('Restored 3,000 access events') };
 
+test("an audit trail that ends before the backup's is not kept in its place", async () => {
+  const [old, home] = [await sqliteHome(), await sqliteHome()];
+  const earlier = await serve(old);
+  await (await enrol(earlier.url, earlier.admin.service())).send([event(1)]);
+  await earlier.close();
+  await copyFile(join(old.data, 'audit.db'), join(home.data, 'audit.db'));
+  expect(await run(`restore plain --data ${home.data}`)).toMatchObject(failure('audit.db-wal'));
+});
+
+test('a reset of the admin token revokes the one that a restore wrote', async () => {
+  const home = await sqliteHome();
+  await restoreServer(path('empty'), home);
+  const reset = await serve({ ...home, resetAdminToken: true });
+  const tokens = await reset.admin.apiTokens.list();
+  expect(tokens.map(({ name, revokedAt }) => [name.split('-')[0], revokedAt === null])).toEqual([
+    ['admin', false],
+    ['restored', false],
+    ['admin', true],
+  ]);
+});
+
 describe('an encrypted backup', () => {
   test('opens with its passphrase alone', async () => {
     write('passphrase', 'correct horse\n');
