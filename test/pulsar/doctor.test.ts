@@ -114,7 +114,7 @@ const running = (settings: object) => {
 const inContainer = (variable: string) => {
   const container = {
     kind: 'broker',
-    variables: [variable],
+    variables: new Map([[variable, 'any']]),
     hiddenVariables: [],
     hiddenSources: [],
   };
