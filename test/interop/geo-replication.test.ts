@@ -50,6 +50,14 @@ async function replicate(namespace: string, revision: number) {
   const partitionsIn = async () =>
     (await far.call('topics.getPartitionedTopicMetadata', wide).catch(orNothing))?.partitions;
 
+  // This goes first, since `west` makes the topic itself once it serves anything in the namespace.
+  const events = `${namespace}/__change_events`;
+  const listing = `/admin/v2/persistent/${namespace}?includeSystemTopic=true`;
+  await h.root.call('lookups.lookupTopic', events);
+  await arrives(events, async () =>
+    (await h.rest(BROKER_ROLE, 'GET', listing, { url: west.webUrl })).text.includes(events),
+  );
+
   await h.root.call('topics.createPartitionedTopic', wide, 1);
   await arrives(wide, async () => (await partitionsIn()) === 1);
   // Pulsar passes a refusal in the other cluster on as an error of its own.
@@ -66,10 +74,7 @@ async function replicate(namespace: string, revision: number) {
 
   const global = (admin: Admin) => admin.java.call('topicPolicies', true);
   await global(h.root).call('setMaxProducers', plain, 7).get();
-  await arrives(
-    `${namespace}/__change_events`,
-    async () => (await global(far).call('getMaxProducers', plain).get()) === 7,
-  );
+  await arrives(events, async () => (await global(far).call('getMaxProducers', plain).get()) === 7);
 }
 
 test('the recipe copies topics, messages and global topic policies', () =>
